@@ -1,0 +1,1 @@
+//! Fleetwright: one REST API for managed Kubernetes on five clouds. ARCHITECTURE.md is the map.
