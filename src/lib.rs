@@ -1,1 +1,4 @@
 //! Fleetwright: one REST API for managed Kubernetes on five clouds. ARCHITECTURE.md is the map.
+
+pub mod model;
+pub mod postgres;
