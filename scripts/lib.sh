@@ -1,0 +1,54 @@
+# shellcheck shell=bash
+# Shared by the other scripts: installs the system packages that are missing, and says so.
+
+say() { printf '%s\n' "$*" >&2; }
+die() { say "error: $*"; exit 1; }
+has() { command -v "$1" >/dev/null; }
+
+as_root() {
+    if ((EUID == 0)); then
+        "$@"
+    elif has sudo; then
+        sudo "$@"
+    else
+        die "sudo is not installed. Run this as root, then try again: $*"
+    fi
+}
+
+# Usage: install_package WHAT APT_NAME DNF_NAME BREW_NAME
+install_package() {
+    if has apt-get; then
+        say "$1 is missing. Installing it with: apt-get install $2"
+        # One unreachable third-party source fails the update, yet rarely matters to the install.
+        as_root apt-get update -qq || say "Some package lists are out of date; trying anyway."
+        as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$2"
+    elif has dnf; then
+        say "$1 is missing. Installing it with: dnf install $3"
+        as_root dnf install -y "$3"
+    elif has brew; then
+        say "$1 is missing. Installing it with: brew install $4"
+        brew install "$4"
+    else
+        die "$1 is missing, and there is no apt-get, dnf or brew. Install it, put it on the PATH and try again."
+    fi >&2
+}
+
+# Looks in the same places as src/postgres/installation.rs.
+has_postgres() {
+    local server
+    for server in "$(command -v postgres)" /usr/lib/postgresql/*/bin/postgres /usr/pgsql-*/bin/postgres \
+        {/opt/homebrew,/usr/local}/opt/postgresql*/bin/postgres; do
+        if [[ -x $server && $("$server" --version) =~ \)\ ([0-9]+) ]] && ((BASH_REMATCH[1] >= 15)); then
+            return 0
+        fi
+    done
+    return 1
+}
+
+install_prerequisites() {
+    has cargo || die "cargo is missing. Install Rust 1.95 or newer with rustup, then try again."
+    has cc || install_package "A C compiler" build-essential gcc gcc
+    has_postgres && return
+    install_package PostgreSQL postgresql postgresql-server postgresql@17
+    has_postgres || die "this system's PostgreSQL is older than 15. Install a newer one from postgresql.org."
+}
