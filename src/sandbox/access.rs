@@ -1,13 +1,21 @@
 //! The one source of every kubeconfig's server, certificate authority and client credentials.
 
+use std::collections::HashMap;
+use std::net::{Ipv4Addr, SocketAddr};
 use std::path::Path;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use anyhow::Context;
 use base64::prelude::{BASE64_STANDARD, Engine};
+use rcgen::{
+    BasicConstraints, Certificate, CertificateParams, CertifiedIssuer, DnType, ExtendedKeyUsagePurpose, IsCa,
+    KeyPair, KeyUsagePurpose, SanType,
+};
+use rustls::server::WebPkiClientVerifier;
+use rustls::{RootCertStore, ServerConfig};
 use serde_json::{Value, json};
 
-use super::http::Fields;
+use super::kubernetes::stand_in::StandIn;
 
 /// How to reach one cluster's Kubernetes API. Certificates and key are PEM in base64, as in a kubeconfig.
 #[derive(Clone, Debug)]
@@ -44,48 +52,105 @@ pub fn yaml(kubeconfig: &Value) -> String {
     serde_saphyr::to_string(kubeconfig).expect("JSON can always be written as YAML")
 }
 
+/// Issues each cluster's credentials, and recognises them.
 pub(super) struct Authority {
+    /// Where the Kubernetes APIs listen.
+    address: SocketAddr,
+    issued: Mutex<HashMap<String, Credentials>>,
     /// The real cluster that stands in for all emulated ones.
-    stand_in: Option<Access>,
+    pub stand_in: Option<StandIn>,
 }
 
-/// A certificate and its key, made on first use so that starting stays cheap.
-static IDENTITY: LazyLock<(String, String)> = LazyLock::new(|| {
-    let made = rcgen::generate_simple_self_signed(["sandbox.invalid".to_owned()]).expect("the name is valid");
-    (BASE64_STANDARD.encode(made.cert.pem()), BASE64_STANDARD.encode(made.signing_key.serialize_pem()))
-});
+struct Credentials {
+    certificate: Certificate,
+    token: String,
+}
 
 impl Authority {
-    pub fn new(kubeconfig: Option<&Path>) -> anyhow::Result<Authority> {
-        let read = |path: &Path| read(path).with_context(|| format!("cannot use {}", path.display()));
-        Ok(Authority { stand_in: kubeconfig.map(read).transpose()? })
+    pub async fn new(address: SocketAddr, kubeconfig: Option<&Path>) -> anyhow::Result<Authority> {
+        let mut stand_in = None;
+        if let Some(path) = kubeconfig {
+            let read = StandIn::from_kubeconfig(path).await;
+            stand_in = Some(read.with_context(|| format!("cannot use {}", path.display()))?);
+        }
+        Ok(Authority { address, issued: Mutex::default(), stand_in })
     }
 
     pub fn access(&self, cluster_id: &str) -> Access {
-        self.stand_in.clone().unwrap_or_else(|| Access {
-            server: format!("https://{cluster_id}.sandbox.invalid"),
-            certificate_authority: IDENTITY.0.clone(),
-            client_certificate: IDENTITY.0.clone(),
-            client_key: IDENTITY.1.clone(),
+        let mut issued = self.issued.lock().unwrap_or_else(PoisonError::into_inner);
+        let credentials = issued.entry(cluster_id.to_owned()).or_insert_with(|| Credentials {
+            certificate: PKI.client_certificate(cluster_id).expect("the parameters are valid"),
             token: super::ids::alphanumeric(48),
-        })
+        });
+        Access {
+            server: format!("https://{}/clusters/{cluster_id}", self.address),
+            certificate_authority: BASE64_STANDARD.encode(PKI.authority.pem()),
+            client_certificate: BASE64_STANDARD.encode(credentials.certificate.pem()),
+            client_key: BASE64_STANDARD.encode(PKI.client_key.serialize_pem()),
+            token: credentials.token.clone(),
+        }
+    }
+
+    /// Whether a bearer token, or a certificate that TLS has verified, was issued for this very cluster.
+    pub fn admits(&self, cluster_id: &str, token: Option<&str>, certificate: Option<&[u8]>) -> bool {
+        let issued = self.issued.lock().unwrap_or_else(PoisonError::into_inner);
+        issued
+            .get(cluster_id)
+            .is_some_and(|own| token == Some(&own.token) || certificate == Some(own.certificate.der()))
     }
 }
 
-/// The current context of a kubeconfig whose credentials are inline.
-fn read(path: &Path) -> anyhow::Result<Access> {
-    let file: Value = serde_saphyr::from_str(&std::fs::read_to_string(path)?)?;
-    let entry = |kind: &str, name: &Value| {
-        let found = file[format!("{kind}s")].items().iter().find(|entry| entry["name"] == *name);
-        found.map(|entry| &entry[kind]).with_context(|| format!("it has no {kind} named {name}"))
-    };
-    let context = entry("context", &file["current-context"])?;
-    let (cluster, user) = (entry("cluster", &context["cluster"])?, entry("user", &context["user"])?);
-    Ok(Access {
-        server: cluster["server"].text().to_owned(),
-        certificate_authority: cluster["certificate-authority-data"].text().to_owned(),
-        client_certificate: user["client-certificate-data"].text().to_owned(),
-        client_key: user["client-key-data"].text().to_owned(),
-        token: user["token"].text().to_owned(),
-    })
+/// The TLS settings of the Kubernetes listener.
+pub(super) fn server_config() -> Arc<ServerConfig> {
+    PKI.server_config.clone()
+}
+
+/// Made once per process, so that starting another sandbox stays cheap.
+static PKI: LazyLock<Pki> = LazyLock::new(|| Pki::new().expect("the parameters are valid"));
+
+struct Pki {
+    authority: CertifiedIssuer<'static, KeyPair>,
+    client_key: KeyPair,
+    server_config: Arc<ServerConfig>,
+}
+
+impl Pki {
+    fn new() -> anyhow::Result<Pki> {
+        let mut params = named("fleetwright-sandbox");
+        params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
+        params.key_usages = vec![KeyUsagePurpose::KeyCertSign];
+        let authority = CertifiedIssuer::self_signed(params, KeyPair::generate()?)?;
+
+        let mut params = named("kube-apiserver");
+        params.subject_alt_names = vec![SanType::IpAddress(Ipv4Addr::LOCALHOST.into())];
+        params.extended_key_usages = vec![ExtendedKeyUsagePurpose::ServerAuth];
+        let server_key = KeyPair::generate()?;
+        let chain = vec![params.signed_by(&server_key, &authority)?.der().clone()];
+
+        let mut roots = RootCertStore::empty();
+        roots.add(authority.der().clone())?;
+        let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
+        // A client without a certificate may still have a token.
+        let clients = WebPkiClientVerifier::builder_with_provider(roots.into(), provider.clone())
+            .allow_unauthenticated()
+            .build()?;
+        let config = ServerConfig::builder_with_provider(provider)
+            .with_safe_default_protocol_versions()?
+            .with_client_cert_verifier(clients)
+            .with_single_cert(chain, server_key.into())?;
+        Ok(Pki { authority, client_key: KeyPair::generate()?, server_config: config.into() })
+    }
+
+    fn client_certificate(&self, cluster_id: &str) -> Result<Certificate, rcgen::Error> {
+        let mut params = named(cluster_id);
+        params.extended_key_usages = vec![ExtendedKeyUsagePurpose::ClientAuth];
+        params.signed_by(&self.client_key, &self.authority)
+    }
+}
+
+fn named(common_name: &str) -> CertificateParams {
+    let mut params = CertificateParams::default();
+    params.distinguished_name.push(DnType::CommonName, common_name);
+    params.use_authority_key_identifier_extension = true;
+    params
 }

@@ -15,6 +15,7 @@ use super::faults::{self, Effect, Fault};
 use super::http::{Fields, Outcome, Reply, Request};
 use super::journal::{Call, Journal};
 use super::keys::Keys;
+use super::kubernetes::gateway;
 use super::limits::{Allowance, Buckets};
 use super::world::World;
 
@@ -28,15 +29,15 @@ pub(super) struct Inner {
     pub accounts: Vec<World>,
     pub faults: Vec<Fault>,
     pub journal: Journal,
-    keys: Keys,
+    pub keys: Keys,
     buckets: Buckets,
     /// Requests that were answered with an error and are yet to be carried out, each with its account.
     late: Vec<(usize, &'static Route, Request)>,
     /// Hanging requests wait for this.
-    faults_cleared: CancellationToken,
+    pub faults_cleared: CancellationToken,
     stop: CancellationToken,
     options: Options,
-    authority: Arc<Authority>,
+    pub authority: Arc<Authority>,
 }
 
 /// What is learnt about a request on its way in.
@@ -94,7 +95,12 @@ impl Cloud {
 }
 
 async fn receive(State(cloud): State<Arc<Cloud>>, parts: Parts, body: String) -> Reply {
-    let (reply, held_until) = cloud.lock().answer(Request::new(&parts, body));
+    let request = Request::new(&parts, body);
+    let relayed_to = cloud.lock().emulator.relayed_cluster(&request);
+    if let Some(cluster_id) = relayed_to {
+        return gateway::by_relay(&cloud, &cluster_id, request).await;
+    }
+    let (reply, held_until) = cloud.lock().answer(request);
     if let Some(release) = held_until {
         release.cancelled().await;
     }
@@ -105,6 +111,11 @@ impl Inner {
     pub fn open_account(&mut self) -> usize {
         self.accounts.push(World::new(self.emulator.dialect(), &self.options, self.authority.clone()));
         self.accounts.len() - 1
+    }
+
+    /// The account that has this cluster.
+    pub fn world_of(&mut self, cluster_id: &str) -> Option<&mut World> {
+        self.accounts.iter_mut().find(|world| world.clusters.contains_key(cluster_id))
     }
 
     /// A new key of an account, as credentials.
@@ -180,11 +191,7 @@ impl Inner {
 
         let Some(refusal) = fault.effect.refusal() else { return outcome };
         let mut error = self.emulator.refusal(refusal, route.kind);
-        error.message = fault.message.unwrap_or(error.message);
-        if fault.effect == Effect::Echo {
-            let Request { method, target, headers, body, .. } = request;
-            error.message += &format!(" The request was: {method} {target} {} {body}", json!(headers));
-        }
+        error.message = fault.wording(error.message, request);
         Err(error)
     }
 }

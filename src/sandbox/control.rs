@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use axum::extract::{Path, Query, State};
 use axum::http::StatusCode;
-use axum::routing::{get, patch, post};
+use axum::routing::{any, get, patch, post};
 use axum::{Json, Router};
 use serde::{Deserialize, Deserializer};
 use serde_json::{Value, json};
@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 use super::cloud::Cloud;
 use super::emulator::Seed;
 use super::faults::Fault;
+use super::kubernetes::gateway;
 use super::objects::{Bounds, Labels, Taint};
 use super::world::World;
 
@@ -31,6 +32,7 @@ pub fn router(clouds: Clouds) -> Router {
             .route("/faults", get(list_faults).post(add_fault).delete(clear_faults))
             .route("/objects/{id}", patch(change_object).delete(remove_object))
             .route("/clusters", post(seed_cluster))
+            .route("/clusters/{id}/kubernetes/{*path}", any(gateway::by_control))
             .route("/keys", post(issue_key));
         router = router.nest(&format!("/clouds/{name}"), routes.with_state(cloud));
     }

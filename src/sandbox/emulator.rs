@@ -29,6 +29,11 @@ pub trait Emulator: Send {
     /// The operation that a request asks for. REST clouds use [`Route::find`].
     fn route(&self, request: &mut Request) -> Option<&'static Route>;
 
+    /// The cluster whose Kubernetes API a request is for, if the cloud relays such requests.
+    fn relayed_cluster(&self, _request: &Request) -> Option<String> {
+        None
+    }
+
     /// What a request means, where one operation has several meanings.
     fn action(&self, _world: &World, _request: &Request, route: &Route) -> Action {
         route.action
@@ -124,6 +129,7 @@ pub enum Kind {
     Pool,
     Node,
     Addon,
+    Kubernetes,
     Other,
 }
 

@@ -63,11 +63,23 @@ pub struct Fault {
     skip: u64,
     times: Option<u64>,
     /// Replaces the cloud's own words in the error.
-    pub message: Option<String>,
+    message: Option<String>,
     #[serde(skip_deserializing)]
     hits: u64,
     #[serde(skip)]
     seen: u64,
+}
+
+impl Fault {
+    /// The message of the error that it causes, given the cloud's usual one.
+    pub fn wording(&self, usual: String, request: &Request) -> String {
+        let message = self.message.clone().unwrap_or(usual);
+        if self.effect != Effect::Echo {
+            return message;
+        }
+        let Request { method, target, headers, body, .. } = request;
+        format!("{message} The request was: {method} {target} {} {body}", serde_json::json!(headers))
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

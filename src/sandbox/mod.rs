@@ -16,6 +16,7 @@ pub mod http;
 pub mod ids;
 mod journal;
 pub mod keys;
+mod kubernetes;
 pub mod limits;
 pub mod objects;
 pub mod shapes;
@@ -61,7 +62,9 @@ impl Sandbox {
     pub async fn start(options: Options) -> anyhow::Result<Sandbox> {
         let stop = CancellationToken::new();
         let guard = stop.clone().drop_guard();
-        let authority = Arc::new(Authority::new(options.kubeconfig.as_deref())?);
+        let kubernetes = bind().await?;
+        let authority =
+            Arc::new(Authority::new(kubernetes.local_addr()?, options.kubeconfig.as_deref()).await?);
 
         let mut clouds = control::Clouds::new();
         let mut accounts = Map::new();
@@ -72,6 +75,7 @@ impl Sandbox {
             accounts.insert(name.to_owned(), cloud.account_spec(&endpoint));
             clouds.insert(name, cloud);
         }
+        kubernetes::gateway::serve(kubernetes.into_std()?, clouds.values().cloned().collect(), &stop)?;
         let control_url = serve(control::router(clouds), &stop).await?;
         Ok(Sandbox { control_url, accounts, _stop: guard })
     }
@@ -86,10 +90,13 @@ impl Sandbox {
     }
 }
 
+async fn bind() -> anyhow::Result<TcpListener> {
+    TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.context("cannot bind a loopback port")
+}
+
 /// Serves on a free loopback port until `stop`, and returns the URL.
 async fn serve(router: Router, stop: &CancellationToken) -> anyhow::Result<String> {
-    let listener =
-        TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.context("cannot bind a loopback port")?;
+    let listener = bind().await?;
     let url = format!("http://{}", listener.local_addr()?);
     let server = axum::serve(listener, router).with_graceful_shutdown(stop.clone().cancelled_owned());
     tokio::spawn(server.into_future());

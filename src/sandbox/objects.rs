@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Value, json};
 
 use super::http::Fields;
+use super::kubernetes::Store;
 
 pub type Labels = BTreeMap<String, String>;
 
@@ -33,6 +34,8 @@ pub struct Cluster {
     pub created: Timestamp,
     #[serde(skip)]
     pub wire: Value,
+    #[serde(skip)]
+    pub kubernetes: Store,
 }
 
 impl Cluster {

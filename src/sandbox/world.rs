@@ -30,7 +30,7 @@ pub struct World {
     installs: HashMap<String, u32>,
     addresses: u32,
     authority: Arc<Authority>,
-    delay: Duration,
+    pub(super) delay: Duration,
     /// While an operation ends, this is when it was due, so that the next step follows on from there.
     clock: Instant,
     under_way: VecDeque<(Instant, Ending)>,
@@ -99,6 +99,10 @@ impl World {
         }
         self.under_way = others;
         result
+    }
+
+    pub(super) fn when_faults_clear(&mut self, ending: impl FnOnce(&mut World) + Send + 'static) {
+        self.stalled.push(Box::new(ending));
     }
 
     pub(super) fn release_stalled(&mut self) {
