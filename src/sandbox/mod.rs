@@ -14,6 +14,7 @@ pub mod emulator;
 mod faults;
 pub mod http;
 pub mod ids;
+mod ionos;
 mod journal;
 pub mod keys;
 mod kubernetes;
@@ -38,7 +39,7 @@ use cloud::Cloud;
 use emulator::Emulator;
 
 fn emulators() -> Vec<Box<dyn Emulator>> {
-    vec![]
+    vec![Box::new(ionos::Ionos)]
 }
 
 #[derive(Clone, Debug)]
