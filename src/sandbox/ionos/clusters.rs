@@ -111,10 +111,7 @@ pub fn kubeconfig(world: &mut World, request: &Request) -> Outcome {
         return Err(rules::busy(cluster.state));
     }
     let access = world.access(cluster);
-    // A real cluster that stands in may know certificates only.
-    let user =
-        if access.token.is_empty() { access.certificate_user() } else { json!({"token": access.token}) };
-    let kubeconfig = access.kubeconfig(&cluster.name, user);
+    let kubeconfig = access.kubeconfig(&cluster.name, json!({"token": access.token}));
     if request.header("accept") == "application/json" {
         return Ok(Reply::ok(kubeconfig));
     }

@@ -152,11 +152,20 @@ fn apply(store: &mut Store, key: &Key, request: &Request) -> Result<Reply> {
     if !config["metadata"]["managedFields"].is_null() {
         return Err(Failure::bad_request("metadata.managedFields must be nil"));
     }
-    if let Some(field) = undeclared_field(&config, &super::admission::decode(key, &config)?) {
-        let why = format!("failed to create typed patch object: {field}: field not declared in schema");
-        return Err(Failure::new(500, "InternalError", why));
+    // Odd as it is, a real server answers 500 to a document that does not fit the schema.
+    let untyped =
+        |why| Failure::new(500, "InternalError", format!("failed to create typed patch object: {why}"));
+    let decoded = (key.resource.decode)(&config).map_err(|error| untyped(error.to_string()))?;
+    if let Some(field) = undeclared_field(&config, &decoded) {
+        return Err(untyped(format!("{field}: field not declared in schema")));
     }
-    let status = if store.get(key).is_some() { 200 } else { 201 };
+    let status = match store.get(key) {
+        Some(_) => 200,
+        None if config["metadata"]["name"].is_null() => {
+            return Err(Failure::bad_request("name must be provided"));
+        }
+        None => 201,
+    };
     store.apply(key, &config, &manager, request.query("force").as_deref() == Some("true"))?;
     Ok(Reply::json(status, store.render(key)?))
 }

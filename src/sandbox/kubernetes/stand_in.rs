@@ -9,7 +9,8 @@ use kube::{Client, Config};
 use super::failure::Failure;
 use crate::sandbox::http::{Reply, Request};
 
-const FORWARDED_HEADERS: [&str; 3] = ["accept", "content-type", "user-agent"];
+/// Without `accept`, the server answers in plain JSON, as the sandbox's own API does.
+const FORWARDED_HEADERS: [&str; 2] = ["content-type", "user-agent"];
 
 #[derive(Clone)]
 pub struct StandIn(Client);
