@@ -21,6 +21,7 @@ mod kubernetes;
 pub mod limits;
 pub mod objects;
 pub mod shapes;
+mod tencent;
 pub mod world;
 
 use std::net::Ipv4Addr;
@@ -39,7 +40,7 @@ use cloud::Cloud;
 use emulator::Emulator;
 
 fn emulators() -> Vec<Box<dyn Emulator>> {
-    vec![Box::new(ionos::Ionos)]
+    vec![Box::new(ionos::Ionos), Box::new(tencent::Tencent)]
 }
 
 #[derive(Clone, Debug)]

@@ -251,12 +251,15 @@ impl World {
             return Some(());
         }
         let cluster = self.cluster_of_mut(id)?;
+        let mut gone = vec![id.to_owned()];
         if cluster.pools.remove(id).is_some() {
-            cluster.nodes.retain(|_, node| !node.is_in(id));
+            gone.extend(cluster.nodes.extract_if(.., |_, node| node.is_in(id)).map(|(id, _)| id));
         } else if cluster.nodes.remove(id).is_none() {
             cluster.addons.remove(id)?;
         }
-        self.parents.remove(id);
+        for id in gone {
+            self.parents.remove(&id);
+        }
         Some(())
     }
 
