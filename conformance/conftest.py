@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 
 import pytest
+
 from harness import Sandbox, run_sandbox
 
 # The SDKs honour proxy variables, and these calls must stay on this machine.

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection
 
 import pytest
+
 from harness import Cloud, Sandbox, run_sandbox, wait_for
 
 

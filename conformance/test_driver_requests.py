@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 import pytest
+
 from judges import JUDGE_OF_CLOUD, judge
 
 

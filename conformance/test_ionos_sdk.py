@@ -6,6 +6,7 @@ from typing import Any
 
 import ionoscloud
 import pytest
+
 from harness import Cloud, Sandbox
 
 POOL = {

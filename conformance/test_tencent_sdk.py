@@ -7,12 +7,13 @@ from contextlib import contextmanager
 from typing import Any
 
 import pytest
-from harness import Cloud, Json, Sandbox
-from judges.tencent import SERVICES, mismatches
 from tencentcloud.common.credential import Credential
 from tencentcloud.common.exception import TencentCloudSDKException
 from tencentcloud.common.profile.client_profile import ClientProfile
 from tencentcloud.common.profile.http_profile import HttpProfile
+
+from harness import Cloud, Json, Sandbox
+from judges.tencent import SERVICES, mismatches
 
 VPC = {"VpcId": "vpc-abcd1234", "SubnetId": "subnet-abcd1234"}
 MACHINE = {"InstanceType": "S5.LARGE8", "SecurityGroupIds": ["sg-abcd1234"]}
