@@ -171,6 +171,14 @@ pub trait Fields {
     fn or(&self, fallback: impl Into<Value>) -> Value;
     /// Copies every member of the object `other` that is not null.
     fn extend_with(&mut self, other: &Value);
+    /// An object of just these members.
+    fn only(&self, names: &[&str]) -> Value;
+    /// A copy that lacks these members.
+    fn without(&self, names: &[&str]) -> Value;
+    /// Removes a member, and returns it or null.
+    fn take_out(&mut self, name: &str) -> Value;
+    /// Appends to a list, and starts one if there is none.
+    fn push(&mut self, item: Value);
 }
 
 impl Fields for Value {
@@ -192,6 +200,29 @@ impl Fields for Value {
 
     fn or(&self, fallback: impl Into<Value>) -> Value {
         if self.is_null() { fallback.into() } else { self.clone() }
+    }
+
+    fn only(&self, names: &[&str]) -> Value {
+        names.iter().filter_map(|name| Some((*name, self.get(name)?.clone()))).collect()
+    }
+
+    fn without(&self, names: &[&str]) -> Value {
+        let mut copy = self.clone();
+        for name in names {
+            copy.take_out(name);
+        }
+        copy
+    }
+
+    fn take_out(&mut self, name: &str) -> Value {
+        self.as_object_mut().and_then(|members| members.remove(name)).unwrap_or_default()
+    }
+
+    fn push(&mut self, item: Value) {
+        match self {
+            Value::Array(items) => items.push(item),
+            _ => *self = Value::Array(vec![item]),
+        }
     }
 
     fn extend_with(&mut self, other: &Value) {

@@ -7,7 +7,10 @@
 //! Nothing here imports from the rest of the crate, so a driver cannot share a mistake with its emulator.
 
 pub mod access;
+mod alibaba;
+mod canonical;
 pub mod catalog;
+mod cce;
 pub mod cloud;
 mod control;
 pub mod emulator;
@@ -20,6 +23,7 @@ pub mod keys;
 mod kubernetes;
 pub mod limits;
 pub mod objects;
+pub mod rules;
 pub mod shapes;
 mod tencent;
 pub mod world;
@@ -40,7 +44,13 @@ use cloud::Cloud;
 use emulator::Emulator;
 
 fn emulators() -> Vec<Box<dyn Emulator>> {
-    vec![Box::new(ionos::Ionos), Box::new(tencent::Tencent)]
+    vec![
+        Box::new(alibaba::Alibaba::default()),
+        Box::new(cce::Cce::new(cce::Operator::Huawei)),
+        Box::new(cce::Cce::new(cce::Operator::Otc)),
+        Box::new(ionos::Ionos),
+        Box::new(tencent::Tencent),
+    ]
 }
 
 #[derive(Clone, Debug)]

@@ -103,6 +103,17 @@ impl Node {
     pub fn is_in(&self, pool_id: &str) -> bool {
         self.pool_id.as_deref() == Some(pool_id)
     }
+
+    /// Follows a change of its pool's labels, and keeps those from elsewhere.
+    pub fn swap_labels(&mut self, old: &Labels, new: &Labels) {
+        self.labels.retain(|key, _| !old.contains_key(key));
+        self.labels.extend(new.clone());
+    }
+
+    pub fn swap_taints(&mut self, old: &[Taint], new: &[Taint]) {
+        self.taints.retain(|taint| !old.contains(taint) && !new.contains(taint));
+        self.taints.extend_from_slice(new);
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize)]
@@ -135,6 +146,15 @@ pub struct Taint {
 
 impl Taint {
     pub const EFFECTS: [&str; 3] = ["NoSchedule", "PreferNoSchedule", "NoExecute"];
+
+    /// Reads a list in Kubernetes' own spelling.
+    pub fn list(list: &Value) -> Vec<Taint> {
+        let read = |taint: &Value| {
+            let [key, value, effect] = ["key", "value", "effect"].map(|name| taint[name].text().to_owned());
+            Taint { key, value, effect }
+        };
+        list.items().iter().map(read).collect()
+    }
 }
 
 /// Reads a list such as `[{"Key": "a", "Value": "b"}]`, given the names of its two members.

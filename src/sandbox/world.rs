@@ -154,6 +154,11 @@ impl World {
         self.cluster_of_mut(id)?.nodes.get_mut(id)
     }
 
+    /// The node that runs on a server.
+    pub fn server_mut(&mut self, server_id: &str) -> Option<&mut Node> {
+        self.cluster_of_mut(server_id)?.nodes.values_mut().find(|node| node.server_id == server_id)
+    }
+
     pub fn addon_mut(&mut self, id: &str) -> Option<&mut Addon> {
         self.cluster_of_mut(id)?.addons.get_mut(id)
     }
@@ -212,6 +217,7 @@ impl World {
         let id = node.id.clone();
         node.created = Timestamp::now();
         self.leftovers.remove(&node.server_id);
+        self.index(&node.server_id, cluster_id);
         if let Some(cluster) = self.index(&id, cluster_id) {
             cluster.nodes.insert(id.clone(), node);
             self.reinstall(&id);
