@@ -72,7 +72,7 @@ pub fn render(service: &Service, surroundings: &Surroundings) -> Pod {
         "containers": [container],
         "volumes": volumes,
         "hostname": service.hostname,
-        "securityContext": volume_group.map(|group| json!({"fsGroup": group, "fsGroupChangePolicy": "OnRootMismatch"})),
+        "securityContext": {"fsGroup": volume_group, "fsGroupChangePolicy": volume_group.and(Some("OnRootMismatch"))},
         "terminationGracePeriodSeconds": service.stop_grace_seconds.unwrap_or(STOP_GRACE_SECONDS),
         // A Compose service expects neither the cluster's API nor variables such as REDIS_PORT=tcp://….
         "automountServiceAccountToken": false,

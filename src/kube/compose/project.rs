@@ -53,7 +53,7 @@ impl Project {
                 Ok(())
             }),
             "volumes" => field.each_entry(|name, field| self.read_volume(name, field)),
-            // `version` is only informative, and the application's name outranks `name` as `--project-name` does.
+            // `version` is only informative, and the application's name outranks `name`.
             "version" | "name" => field.text().map(drop),
             _ => field.refuse(why_not(key)),
         }

@@ -117,10 +117,11 @@ impl Application<'_> {
             ports.push(entry);
         }
         let name = object_name(&[&service.name, "published"]);
+        let labels = self.labels(Some(service), None);
         Some(tidy(json!({
             "apiVersion": "v1",
             "kind": "Service",
-            "metadata": self.metadata(&name, self.labels(Some(service), None), Some(&service.service_annotations)),
+            "metadata": self.metadata(&name, labels, Some(&service.service_annotations)),
             "spec": {
                 "type": service.service_type.unwrap_or("LoadBalancer"),
                 "selector": self.labels(Some(service), self.live_version()),
@@ -130,6 +131,7 @@ impl Application<'_> {
     }
 
     fn claim(&self, name: &str, volume: &Volume) -> Value {
+        let size = values::memory_quantity(u64::from(volume.size_gib) << 30);
         tidy(json!({
             "apiVersion": "v1",
             "kind": "PersistentVolumeClaim",
@@ -137,7 +139,7 @@ impl Application<'_> {
             "spec": {
                 "accessModes": [volume.access_mode],
                 "storageClassName": volume.storage_class,
-                "resources": {"requests": {"storage": values::memory_quantity(u64::from(volume.size_gib) << 30)}},
+                "resources": {"requests": {"storage": size}},
             },
         }))
     }

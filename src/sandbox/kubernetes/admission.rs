@@ -201,10 +201,8 @@ impl Admission<'_> {
 
     fn pod_spec(&self, spec: &mut Value, path: &str) -> Result {
         self.check(!spec["containers"].items().is_empty(), &format!("{path}.containers"), "Required value")?;
-        fill(
-            spec,
-            json!({"restartPolicy": "Always", "dnsPolicy": "ClusterFirst", "terminationGracePeriodSeconds": 30}),
-        );
+        fill(spec, json!({"restartPolicy": "Always", "dnsPolicy": "ClusterFirst"}));
+        fill(spec, json!({"terminationGracePeriodSeconds": 30}));
         for (index, container) in items_mut(spec, "containers").enumerate() {
             let image = container["image"].text();
             self.check(!image.is_empty(), &format!("{path}.containers[{index}].image"), "Required value")?;

@@ -142,7 +142,7 @@ fn patch(mut object: Value, request: &Request) -> Result<Value> {
 
 fn apply(store: &mut Store, key: &Key, request: &Request) -> Result<Reply> {
     let Some(manager) = request.query("fieldManager") else {
-        let why = "PatchOptions.meta.k8s.io \"\" is invalid: fieldManager: Required value: is required for apply patch";
+        let why = "fieldManager: Required value: is required for apply patch";
         return Err(Failure::new(422, "Invalid", why));
     };
     let config = body(request)?;

@@ -21,7 +21,8 @@ pub fn check(store: &Store, key: &Key) -> Result {
         [] => return Ok(()),
         [budget] => budget,
         _ => {
-            let why = "This pod has more than one PodDisruptionBudget, which the eviction subresource does not support.";
+            let why = "This pod has more than one PodDisruptionBudget, \
+                       which the eviction subresource does not support.";
             return Err(Failure::new(500, "InternalError", why));
         }
     };

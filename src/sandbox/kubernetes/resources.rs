@@ -79,8 +79,9 @@ pub fn git_version(cloud_version: &str) -> String {
 fn version(cluster_version: &str) -> Value {
     let full = git_version(cluster_version);
     json!({
-        "major": "1", "minor": full.split('.').nth(1), "gitVersion": full, "gitCommit": "", "gitTreeState": "clean",
-        "buildDate": "1970-01-01T00:00:00Z", "goVersion": "", "compiler": "gc", "platform": "linux/amd64",
+        "major": "1", "minor": full.split('.').nth(1), "gitVersion": full,
+        "gitCommit": "", "gitTreeState": "clean", "buildDate": "1970-01-01T00:00:00Z",
+        "goVersion": "", "compiler": "gc", "platform": "linux/amd64",
     })
 }
 
@@ -108,6 +109,8 @@ fn resource_list(api_version: &str) -> Option<Value> {
             "namespaced": true, "verbs": ["create"],
         }));
     }
-    let list = json!({"kind": "APIResourceList", "apiVersion": "v1", "groupVersion": api_version, "resources": resources});
+    let list = json!({
+        "kind": "APIResourceList", "apiVersion": "v1", "groupVersion": api_version, "resources": resources,
+    });
     (!resources.is_empty()).then_some(list)
 }

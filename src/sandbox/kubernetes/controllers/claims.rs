@@ -77,6 +77,6 @@ impl Pass<'_> {
 fn provision(claim: &mut Value) {
     claim["spec"]["volumeName"] = format!("pvc-{}", claim["metadata"]["uid"].text()).into();
     claim["metadata"]["annotations"]["pv.kubernetes.io/bind-completed"] = "yes".into();
-    let spec = &claim["spec"];
-    claim["status"] = json!({"phase": "Bound", "accessModes": spec["accessModes"], "capacity": spec["resources"]["requests"]});
+    let (modes, size) = (&claim["spec"]["accessModes"], &claim["spec"]["resources"]["requests"]);
+    claim["status"] = json!({"phase": "Bound", "accessModes": modes, "capacity": size});
 }

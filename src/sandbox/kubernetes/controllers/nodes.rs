@@ -56,7 +56,10 @@ fn describe(node: &Node) -> Value {
         "spec": spec,
         "status": {
             "conditions": [{"type": "Ready", "status": ready, "reason": reason}],
-            "addresses": [{"type": "InternalIP", "address": node.private_ip}, {"type": "Hostname", "address": node.name}],
+            "addresses": [
+                {"type": "InternalIP", "address": node.private_ip},
+                {"type": "Hostname", "address": node.name},
+            ],
             "nodeInfo": {"kubeletVersion": git_version(&node.version), "operatingSystem": "linux"},
         },
     })

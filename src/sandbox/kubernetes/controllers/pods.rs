@@ -36,8 +36,9 @@ impl Pass<'_> {
                 pod["status"]["conditions"] = json!([{"type": "PodScheduled", "status": "True"}]);
             }
             None => {
-                pod["status"]["conditions"] =
-                    json!([{"type": "PodScheduled", "status": "False", "reason": "Unschedulable", "message": message}]);
+                pod["status"]["conditions"] = json!([{
+                    "type": "PodScheduled", "status": "False", "reason": "Unschedulable", "message": message,
+                }]);
             }
         });
     }
@@ -75,9 +76,13 @@ fn started(pod: &Value) -> Value {
         let state = if runs {
             json!({"running": {}})
         } else {
-            json!({"waiting": {"reason": "ImagePullBackOff", "message": format!("Back-off pulling image {image:?}")}})
+            let message = format!("Back-off pulling image {image:?}");
+            json!({"waiting": {"reason": "ImagePullBackOff", "message": message}})
         };
-        json!({"name": container["name"], "image": image, "imageID": "", "ready": runs, "restartCount": 0, "state": state})
+        json!({
+            "name": container["name"], "image": image, "imageID": "",
+            "ready": runs, "restartCount": 0, "state": state,
+        })
     };
     let containers: Vec<Value> = pod["spec"]["containers"].items().iter().map(report).collect();
     let all_run = containers.iter().all(|container| container["ready"].is_true());
