@@ -6,8 +6,10 @@ use kube::config::Kubeconfig;
 use kube::{Api, Client, Config};
 
 use super::*;
+use crate::sandbox::keys::{hmac_sha256, sha256_hex};
 
 const TEAM: &str = "/api/v1/namespaces/team";
+const CCE_REGION: &str = "eu-de";
 
 impl Fixture {
     fn account(&self) -> Value {
@@ -20,6 +22,34 @@ impl Fixture {
             format!("{}/cloudapi/v6/k8s/{}/kubeconfig", account["endpoint"].text(), cluster["id"].text());
         let request = self.http.get(url).bearer_auth(account["credentials"]["token"].text());
         send(request.header("accept", "application/json")).await.1
+    }
+
+    /// Signed as CCE asks, for a path that needs no escaping.
+    fn cce_request(&self, method: Method, path: &str, body: &str) -> reqwest::RequestBuilder {
+        let account = self.account();
+        let (endpoint, key) = (account["endpoint"].text(), &account["credentials"]);
+        let date = jiff::Timestamp::now().strftime("%Y%m%dT%H%M%SZ").to_string();
+        let headers = format!("host:{}\nx-sdk-date:{date}\n", endpoint.trim_start_matches("http://"));
+        let canonical = format!("{method}\n{path}/\n\n{headers}\nhost;x-sdk-date\n{}", sha256_hex(body));
+        let signed = format!("SDK-HMAC-SHA256\n{date}\n{}", sha256_hex(&canonical));
+        let signature = hex::encode(hmac_sha256(key["secret_access_key"].text().as_bytes(), &signed));
+        let id = key["access_key_id"].text();
+        let authorization =
+            format!("SDK-HMAC-SHA256 Access={id}, SignedHeaders=host;x-sdk-date, Signature={signature}");
+        self.http
+            .request(method, format!("{endpoint}{path}"))
+            .header("authorization", authorization)
+            .header("x-sdk-date", date)
+            .header("x-project-id", account["project_ids"][CCE_REGION].text())
+            .header("content-type", "application/json")
+            .body(body.to_owned())
+    }
+
+    async fn cce_kubeconfig(&self, cluster: &Value) -> Value {
+        let project = &self.account()["project_ids"][CCE_REGION];
+        let path =
+            format!("/api/v3/projects/{}/clusters/{}/clustercert", project.text(), cluster["id"].text());
+        send(self.cce_request(Method::POST, &path, r#"{"duration": 1}"#)).await.1
     }
 
     async fn client(&self) -> Client {
@@ -93,6 +123,36 @@ async fn a_kubeconfig_opens_its_own_cluster_and_no_other() {
 }
 
 #[tokio::test]
+async fn a_client_certificate_opens_its_own_cluster_and_no_other() {
+    let fixture = Fixture::on("otc", CCE_REGION, instant()).await;
+    let mut kubeconfig = fixture.cce_kubeconfig(&fixture.cluster).await;
+    kubeconfig["current-context"] = "internal".into();
+    assert_eq!(count_nodes(connect(&kubeconfig).await).await, Ok(2));
+
+    let other = fixture.add_cluster("second", CCE_REGION).await;
+    kubeconfig["users"] = fixture.cce_kubeconfig(&other).await["users"].clone();
+    assert_eq!(count_nodes(connect(&kubeconfig).await).await, Err(Some(401)));
+}
+
+#[tokio::test]
+async fn cce_relays_signed_requests() {
+    let fixture = Fixture::on("otc", CCE_REGION, instant()).await;
+    let create = |cluster: &str| {
+        let request =
+            fixture.cce_request(Method::POST, "/api/v1/namespaces", r#"{"metadata": {"name": "team"}}"#);
+        request.header("x-cluster-id", cluster)
+    };
+    let id = fixture.cluster["id"].text();
+    assert_eq!(send(create(id).body("not what was signed")).await.0, 401);
+    assert_eq!(send(create("no-such-cluster")).await.0, 404);
+    assert!(!fixture.has_team().await);
+
+    assert_eq!(send(create(id)).await.0, 201);
+    assert!(fixture.has_team().await);
+    assert_eq!(send(create(id)).await.1["reason"], "AlreadyExists");
+}
+
+#[tokio::test]
 async fn calls_are_counted_unless_they_come_through_the_control_api() {
     let fixture = Fixture::new().await;
     let client = fixture.client().await;
@@ -158,7 +218,7 @@ async fn another_api_server_can_stand_in() {
     let real = Fixture::new().await;
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, real.ionos_kubeconfig(&real.cluster).await.to_string()).unwrap();
-    let options = Options { delay: Duration::ZERO, limits: false, kubeconfig: Some(file.path().into()) };
+    let options = Options { kubeconfig: Some(file.path().into()), ..instant() };
     let fixture = Fixture::on("ionos", "de/fra", options).await;
 
     apply_team(fixture.client().await).await.unwrap();

@@ -28,8 +28,7 @@ struct Fixture {
 
 impl Fixture {
     async fn new() -> Fixture {
-        Fixture::on("ionos", "de/fra", Options { delay: Duration::ZERO, limits: false, kubeconfig: None })
-            .await
+        Fixture::on("ionos", "de/fra", instant()).await
     }
 
     async fn on(cloud: &'static str, region: &str, options: Options) -> Fixture {
@@ -93,6 +92,10 @@ impl Fixture {
         assert!(status < 300, "{object}");
         object
     }
+}
+
+fn instant() -> Options {
+    Options { delay: Duration::ZERO, limits: false, kubeconfig: None }
 }
 
 async fn send(request: reqwest::RequestBuilder) -> (u16, Value) {

@@ -48,7 +48,7 @@ async fn a_claim_waits_for_its_first_consumer_and_outlasts_a_delete_while_in_use
 
 #[tokio::test]
 async fn nothing_becomes_ready_before_the_delay() {
-    let options = Options { delay: Duration::from_secs(3600), limits: false, kubeconfig: None };
+    let options = Options { delay: Duration::from_secs(3600), ..instant() };
     let cluster = Fixture::on("ionos", "de/fra", options).await;
     cluster.apply(CLAIM, claim(None, "10Gi")).await;
     cluster.apply(WEB, deployment(1, running("nginx"))).await;
