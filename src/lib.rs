@@ -1,6 +1,10 @@
 //! Fleetwright: one REST API for managed Kubernetes on five clouds. ARCHITECTURE.md is the map.
 
+pub mod cloud;
 pub mod kube;
 pub mod model;
+pub mod plan;
 pub mod postgres;
+pub mod reconcile;
 pub mod sandbox;
+pub mod store;

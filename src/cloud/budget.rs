@@ -1,0 +1,81 @@
+//! One call budget for each cloud key. It lives in the database, so it holds across replicas.
+
+use std::time::Duration;
+
+use super::{Class, CloudError, Result, signing};
+use crate::{
+    model::spec::{AccountSpec, Provider},
+    store::{Grant, Store},
+};
+
+/// A write waits no longer than this for its turn, since what it is based on grows stale.
+const WRITE_PATIENCE: Duration = Duration::from_secs(1);
+const READ_PATIENCE: Duration = Duration::from_secs(30);
+
+pub struct Budget {
+    store: Store,
+    /// Accounts with the same key share it. It is made of no secret that could be guessed.
+    pub key: String,
+    reads_per_second: f64,
+    writes_per_second: f64,
+}
+
+impl Budget {
+    pub fn new(store: Store, provider: Provider, account: &AccountSpec) -> Budget {
+        let (profile, limit, credentials) =
+            (super::of(provider).profile(), account.rate_limit, &account.credentials);
+        let holder = credentials
+            .access_key_id
+            .as_ref()
+            .or(credentials.username.as_ref())
+            .or(credentials.token.as_ref());
+        Budget {
+            store,
+            key: signing::sha256_hex(&format!("{provider} {:?} {holder:?}", account.endpoint)),
+            reads_per_second: limit.reads_per_second.unwrap_or(profile.reads_per_second),
+            writes_per_second: limit.writes_per_second.unwrap_or(profile.writes_per_second),
+        }
+    }
+
+    /// Waits for the turn of one call. Returns whether the key is on probation after a rejection.
+    pub async fn take(&self, write: bool) -> Result<bool> {
+        let (rate, patience) = if write {
+            (self.writes_per_second, WRITE_PATIENCE)
+        } else {
+            (self.reads_per_second, READ_PATIENCE)
+        };
+        let grant = self.store.take_budget(&self.key, write, rate, patience).await;
+        match grant
+            .map_err(|error| CloudError::new(Class::Unreachable, format!("no call budget: {error}")))?
+        {
+            Grant::After { wait, on_probation } => {
+                if !wait.is_zero() {
+                    tokio::time::sleep(wait).await;
+                }
+                Ok(on_probation)
+            }
+            Grant::Spent(wait) => {
+                Err(CloudError::new(Class::Throttled, "the account's call budget is spent")
+                    .retry_after(Some(wait)))
+            }
+            Grant::Rejected(message) => Err(CloudError::new(Class::Credentials, message)),
+        }
+    }
+
+    /// Shrinks the budget when the cloud throttles, and closes it while the cloud rejects the key.
+    pub async fn learn(&self, write: bool, on_probation: bool, error: Option<&CloudError>) {
+        let noted = match error {
+            Some(error) if error.class == Class::Credentials => {
+                self.store.reject_key(&self.key, &error.to_string()).await
+            }
+            Some(error) if error.class == Class::Throttled => {
+                self.store.slow_down(&self.key, write, error.retry_after.unwrap_or_default()).await
+            }
+            _ if on_probation => self.store.trust_key(&self.key).await,
+            _ => Ok(()),
+        };
+        if let Err(error) = noted {
+            tracing::warn!(%error, "could not update a call budget");
+        }
+    }
+}

@@ -1,0 +1,232 @@
+//! The one HTTP client: every call has a budget, a deadline, and its errors scrubbed of secrets.
+
+use std::{
+    collections::HashMap,
+    error::Error as _,
+    sync::{Arc, Mutex, PoisonError},
+    time::{Duration, Instant},
+};
+
+use serde_json::{Value, json};
+
+use super::{
+    Call, Class, Cloud, CloudError, Reply, Request, Response, Result, budget::Budget, redact::Redactor,
+};
+use crate::{
+    model::{
+        object::Object,
+        secrets::Secrets,
+        spec::{self, AccountSpec, Provider},
+    },
+    store::Store,
+};
+
+const LARGEST_REPLY: usize = 64 * 1024 * 1024;
+const CATALOG_LIFETIME: Duration = Duration::from_secs(300);
+
+/// What all calls of this process share.
+#[derive(Clone)]
+pub struct Clouds {
+    http: reqwest::Client,
+    store: Store,
+    /// The longest that one call may take.
+    pub timeout: Duration,
+    catalogs: Arc<Mutex<HashMap<String, (Instant, Value)>>>,
+}
+
+impl Clouds {
+    pub fn new(store: Store, timeout: Duration) -> reqwest::Result<Clouds> {
+        let http = reqwest::Client::builder()
+            .user_agent(concat!("fleetwright/", env!("CARGO_PKG_VERSION")))
+            // A redirect would carry credentials elsewhere, and a retry could repeat a write.
+            .redirect(reqwest::redirect::Policy::none())
+            .retry(reqwest::retry::never())
+            .connect_timeout(timeout / 2)
+            .build()?;
+        Ok(Clouds { http, store, timeout, catalogs: Arc::default() })
+    }
+
+    /// `spec` is an account's, without its `secrets`.
+    pub fn session(&self, provider: Provider, spec: &Value, secrets: &Secrets) -> Session {
+        let account: AccountSpec = spec::typed(&secrets.join(spec));
+        let mut session = Session {
+            clouds: self.clone(),
+            provider,
+            budget: Budget::new(self.store.clone(), provider, &account),
+            account,
+            redactor: Redactor::default(),
+            on_trial: false,
+        };
+        session.conceal(secrets);
+        session
+    }
+}
+
+/// Calls on behalf of one account.
+pub struct Session {
+    clouds: Clouds,
+    pub provider: Provider,
+    pub account: AccountSpec,
+    budget: Budget,
+    redactor: Redactor,
+    on_trial: bool,
+}
+
+/// Leave to send one write now.
+pub struct Permit {
+    on_probation: bool,
+}
+
+impl Session {
+    /// For trying credentials that are not stored yet: what comes of them must not close, nor be
+    /// kept from, the budget of a working key with the same id.
+    pub fn on_trial(self) -> Session {
+        Session { on_trial: true, ..self }
+    }
+
+    /// Keeps a resource's secrets out of errors too.
+    pub fn conceal(&mut self, secrets: &Secrets) {
+        self.redactor.conceal(secrets.texts());
+    }
+
+    pub fn scrub(&self, text: &str) -> String {
+        self.redactor.scrub(text)
+    }
+
+    pub fn cloud(&self) -> &'static dyn Cloud {
+        super::of(self.provider)
+    }
+
+    pub fn budget_key(&self) -> &str {
+        &self.budget.key
+    }
+
+    pub fn scope<'a>(&'a self, region: &'a str) -> Scope<'a> {
+        Scope { session: self, region, cluster: None }
+    }
+
+    pub async fn permit(&self) -> Result<Permit> {
+        Ok(Permit { on_probation: self.budget.take(true).await? })
+    }
+
+    /// Sends a write, once. It is given up at `deadline`.
+    pub async fn write(&self, permit: Permit, region: &str, call: &Call, deadline: Instant) -> Result<Reply> {
+        let reply = self.exchange(region, call, deadline).await;
+        self.budget.learn(true, permit.on_probation, reply.as_ref().err()).await;
+        reply
+    }
+
+    async fn read(&self, region: &str, call: &Call) -> Result<Reply> {
+        let on_probation = !self.on_trial && self.budget.take(false).await?;
+        let reply = self.exchange(region, call, Instant::now() + self.clouds.timeout).await;
+        if !self.on_trial {
+            self.budget.learn(false, on_probation, reply.as_ref().err()).await;
+        }
+        reply
+    }
+
+    async fn exchange(&self, region: &str, call: &Call, deadline: Instant) -> Result<Reply> {
+        let started = Instant::now();
+        let exchange = async {
+            let request = self.cloud().request(&self.account, region, call)?;
+            self.cloud().reply(call, &self.send(request, deadline).await?)
+        };
+        let reply = exchange.await.map_err(|error| CloudError {
+            code: self.scrub(&error.code),
+            message: self.scrub(&error.message),
+            request_id: error.request_id.as_deref().map(|id| self.scrub(id)),
+            ..error
+        });
+        let error = reply.as_ref().err().map(tracing::field::display);
+        tracing::debug!(cloud = %self.provider, call.operation, elapsed = ?started.elapsed(), error, "cloud call");
+        reply
+    }
+
+    async fn send(&self, request: Request, deadline: Instant) -> Result<Response> {
+        let Some(time_left) = deadline.checked_duration_since(Instant::now()) else {
+            return Err(CloudError::new(Class::Unreachable, "the call's deadline passed before it was sent"));
+        };
+        let mut builder =
+            self.clouds.http.request(request.method, request.url).timeout(time_left).body(request.body);
+        for (name, value) in request.headers {
+            builder = builder.header(name, value);
+        }
+        let mut response = builder.send().await.map_err(transport_error)?;
+        if response.status().is_redirection() {
+            return Err(CloudError::new(
+                Class::Unknown,
+                "the cloud answered with a redirect, which is never followed",
+            ));
+        }
+        let mut body = Vec::new();
+        while let Some(chunk) = response.chunk().await.map_err(transport_error)? {
+            if body.len() + chunk.len() > LARGEST_REPLY {
+                return Err(CloudError::new(Class::Unknown, "the cloud's reply is larger than 64 MiB"));
+            }
+            body.extend_from_slice(&chunk);
+        }
+        let (status, headers) = (response.status().as_u16(), std::mem::take(response.headers_mut()));
+        Ok(Response { status, headers, text: String::from_utf8_lossy(&body).into_owned() })
+    }
+}
+
+fn transport_error(error: reqwest::Error) -> CloudError {
+    let class = if error.is_connect() || error.is_builder() { Class::Unreachable } else { Class::Unknown };
+    let cause = std::iter::successors(error.source(), |&cause| cause.source()).last();
+    let cause = cause.map_or_else(|| "the request failed".into(), ToString::to_string);
+    CloudError::new(class, format!("no answer from the cloud: {cause}"))
+}
+
+/// Where a driver is working: an account, a region and perhaps a cluster. It can only read.
+#[derive(Clone, Copy)]
+pub struct Scope<'a> {
+    session: &'a Session,
+    pub region: &'a str,
+    cluster: Option<&'a Object>,
+}
+
+impl<'a> Scope<'a> {
+    pub fn within(self, cluster: &'a Object) -> Scope<'a> {
+        Scope { cluster: Some(cluster), ..self }
+    }
+
+    pub fn account(&self) -> &AccountSpec {
+        &self.session.account
+    }
+
+    pub fn provider(&self) -> Provider {
+        self.session.provider
+    }
+
+    /// The cluster that a child's driver, or a look-up, works in.
+    pub fn cluster(&self) -> &'a Object {
+        self.cluster.expect("children and look-ups are only asked about within a cluster")
+    }
+
+    /// Makes a call that changes nothing.
+    pub async fn read(&self, call: Call) -> Result<Value> {
+        Ok(self.session.read(self.region, &call).await?.body)
+    }
+
+    /// The same for catalogs, which change so rarely that a reply serves for some minutes.
+    pub async fn read_catalog(&self, call: Call) -> Result<Value> {
+        let key = json!([self.session.budget.key, self.region, call.identity()]).to_string();
+        let catalogs = || self.session.clouds.catalogs.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, reply)) = catalogs().get(&key).filter(|(at, _)| at.elapsed() < CATALOG_LIFETIME) {
+            return Ok(reply.clone());
+        }
+        let reply = self.read(call).await?;
+        let mut catalogs = catalogs();
+        catalogs.retain(|_, (at, _)| at.elapsed() < CATALOG_LIFETIME);
+        catalogs.insert(key, (Instant::now(), reply.clone()));
+        Ok(reply)
+    }
+
+    /// Reads one object by id, where "not found" is an answer.
+    pub async fn read_if_found(&self, call: Call) -> Result<Option<Value>> {
+        match self.read(call).await {
+            Err(error) if error.class == Class::NotFound => Ok(None),
+            reply => reply.map(Some),
+        }
+    }
+}

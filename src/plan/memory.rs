@@ -1,0 +1,354 @@
+//! What workers remember of a resource between passes. It is stored, so it outlives any process.
+
+use std::{collections::BTreeMap, time::Duration};
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use sha2::{Digest, Sha256};
+use uuid::Uuid;
+
+use super::{Desired, Difference, Progress, View, diff};
+use crate::model::{
+    field::{Change, Compare, Field},
+    json,
+    object::Object,
+};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Memory {
+    /// The resource's object, and during a replacement its successor. Oldest first.
+    pub slots: Vec<Slot>,
+    pub progress: Progress,
+    /// How many slots it has had; each gets a marker of its own.
+    made: u32,
+    /// The document's `cloud_id` as last seen, to notice a new one.
+    given_id: Option<String>,
+}
+
+/// One cloud object of a resource, from before its creation until after its deletion.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Slot {
+    /// Stamped on the object, to find it when a create's answer is lost.
+    pub marker: String,
+    pub cloud_id: Option<String>,
+    pub stage: Stage,
+    /// The driver's own notes on an operation of several steps.
+    pub memo: Map<String, Value>,
+    /// What the delete leaves behind, for the last event.
+    pub leftovers: Vec<String>,
+    /// Somebody else made it.
+    pub(super) adopted: bool,
+    /// It was there by its natural key before we asked for it.
+    pub(super) taken_over: bool,
+    pub(super) seen: bool,
+    /// It has been in a state in which it could be compared.
+    pub(super) compared: bool,
+    /// It has matched the whole spec at some time.
+    pub(super) converged: bool,
+    pub(super) delete_sent: bool,
+    pub(super) intent: Option<Intent>,
+    /// Creates that went unanswered and that no object accounts for yet.
+    pub(super) strays: u32,
+    /// The time after which the last create cannot have left this process.
+    create_deadline: Option<Timestamp>,
+    pub(super) absence: Option<Absence>,
+    /// By path, the value that the object is known to have taken. A secret is kept as its fingerprint.
+    pub(super) applied: BTreeMap<String, Value>,
+    /// By path, the keys that we have put there and so may remove.
+    pub(super) owned: BTreeMap<String, Vec<diff::Key>>,
+    /// The deadline of a call that was sent and whose answer is not recorded.
+    writing_until: Option<Timestamp>,
+    /// The calls sent since it was last at rest, by digest.
+    sent: BTreeMap<String, Sent>,
+}
+
+/// How far the drain of an object that is being replaced has come.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Stage {
+    #[default]
+    Serving,
+    Draining,
+    Drained,
+}
+
+/// A create whose object has no known id yet.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Intent {
+    pub accepted: bool,
+    pub once: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Absence {
+    pub since: Timestamp,
+    pub credentials: i64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Sent {
+    times: u32,
+    accepted: u32,
+    last: Timestamp,
+}
+
+/// What came of a call.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Answer {
+    Accepted,
+    /// Nothing was done.
+    Refused,
+    Unknown,
+}
+
+/// Whether a call may be sent, given what has been sent before.
+#[derive(Debug, PartialEq)]
+pub enum Repeat {
+    Go,
+    /// The same call was just sent, and reads may lag behind it.
+    TooSoon,
+    /// The cloud keeps accepting it without effect.
+    Futile,
+    /// It erases disks, and was sent before.
+    Forbidden,
+}
+
+impl Memory {
+    /// Whether an object exists or may exist, so that the record must not be dropped or moved lightly.
+    pub fn is_engaged(&self) -> bool {
+        self.slots.iter().any(|slot| slot.cloud_id.is_some() || slot.intent.is_some() || slot.strays > 0)
+    }
+
+    pub fn cloud_id(&self) -> Option<&str> {
+        self.slots.iter().find_map(|slot| slot.cloud_id.as_deref())
+    }
+
+    /// The id of its object once it has taken note of `given`, the document's `cloud_id`.
+    pub fn id_given<'a>(&'a self, given: Option<&'a str>) -> Option<&'a str> {
+        given.filter(|_| given != self.given_id.as_deref()).or(self.cloud_id())
+    }
+
+    /// Whether its object was there before the record, which never asked to adopt it.
+    pub fn came_with_cluster(&self, desired: &Desired) -> bool {
+        desired.cloud_id.is_none() && self.slots.iter().any(|slot| slot.taken_over)
+    }
+
+    /// Whether its object has got past its creation.
+    pub fn has_been_usable(&self) -> bool {
+        self.slots.iter().any(|slot| slot.compared)
+    }
+
+    /// Whether a read of one known object shows all that is ours, with no late create to watch for.
+    pub fn only_object(&self) -> Option<&str> {
+        match &self.slots[..] {
+            [slot] if slot.strays == 0 => slot.cloud_id.as_deref(),
+            _ => None,
+        }
+    }
+
+    /// Whether `object` is this resource's, or may be.
+    pub fn claims(&self, desired: &Desired, object: &Object) -> bool {
+        let by_slot = |slot: &Slot| {
+            slot.cloud_id.as_ref() == Some(&object.id) || object.marker.as_ref() == Some(&slot.marker)
+        };
+        self.slots.iter().any(by_slot)
+            || (desired.natural_key.is_some() && object.natural_key == desired.natural_key)
+    }
+
+    /// The paths that must be read although the spec no longer sets them.
+    pub fn owned_paths(&self) -> impl Iterator<Item = &str> {
+        self.slots.iter().flat_map(|slot| slot.owned.keys()).map(String::as_str)
+    }
+
+    /// Makes sure of a slot, and points it at the document's `cloud_id` if that is new.
+    pub fn prepare(&mut self, desired: &Desired) {
+        if desired.cloud_id.is_some()
+            && desired.cloud_id != self.given_id
+            && desired.cloud_id.as_deref() != self.cloud_id()
+        {
+            self.slots.clear();
+            self.add_slot(desired.id);
+            self.slots[0].cloud_id.clone_from(&desired.cloud_id);
+            self.slots[0].adopted = true;
+        }
+        self.given_id.clone_from(&desired.cloud_id);
+        if self.slots.is_empty() {
+            self.add_slot(desired.id);
+        }
+    }
+
+    /// Markers derive from the record's id, so that even a restored database finds its objects.
+    pub(super) fn add_slot(&mut self, resource: Uuid) {
+        let digest = Sha256::new().chain_update(resource).chain_update(self.made.to_be_bytes()).finalize();
+        self.made += 1;
+        self.slots.push(Slot { marker: hex::encode(&digest[..5]), ..Slot::default() });
+    }
+
+    /// A user has stepped in, so every call may be tried afresh.
+    pub(super) fn forget_calls(&mut self) {
+        self.slots.iter_mut().for_each(|slot| slot.sent.clear());
+    }
+}
+
+impl Slot {
+    /// Records, before it is sent, that a create will be.
+    pub fn begin_create(&mut self, desired: &Desired, once: bool, deadline: Timestamp) {
+        self.intent = Some(Intent { accepted: false, once });
+        self.strays += 1;
+        self.create_deadline = Some(deadline);
+        self.applied.clear();
+        for row in desired.table.iter().filter(|row| row.is_planned()) {
+            let Some(value) = json::get(&desired.spec, &row.path) else { continue };
+            // What can change in place counts as applied only once it has been read back.
+            let confirmed_later =
+                row.is_readable() && matches!(row.change, Change::InPlace | Change::GrowOnly);
+            let sent_later = row.create.is_none() && row.update.is_some();
+            if !confirmed_later && !sent_later {
+                self.applied.insert(row.path.clone(), diff::remembered(desired, row, value));
+            }
+            if matches!(row.compare, Compare::Keys) {
+                self.own(&row.path, value);
+            }
+        }
+    }
+
+    pub fn end_create(&mut self, answer: Answer, id: Option<String>, now: Timestamp) {
+        self.create_deadline = Some(now);
+        if answer == Answer::Unknown {
+            return;
+        }
+        self.strays = self.strays.saturating_sub(1);
+        self.cloud_id = id;
+        let unlisted = answer == Answer::Accepted && self.cloud_id.is_none();
+        self.intent =
+            self.intent.take().filter(|_| unlisted).map(|intent| Intent { accepted: true, ..intent });
+    }
+
+    /// Records, before they are sent, that `changes` will be.
+    pub fn begin_update(&mut self, changes: &[Difference]) {
+        for change in changes {
+            // Until it is read back the object may hold either value, so a revert is an edit too.
+            if change.edit && change.field.is_readable() {
+                self.applied.remove(change.path());
+            }
+            if let (Compare::Keys, Some(value)) = (change.field.compare, &change.desired) {
+                self.own(change.path(), value);
+            }
+        }
+    }
+
+    /// Takes the cloud's word for changes that cannot be read back.
+    pub fn settle<'c>(&mut self, desired: &Desired, changes: impl IntoIterator<Item = &'c Difference>) {
+        for change in changes.into_iter().filter(|change| !change.field.is_readable()) {
+            self.confirm(desired, change.field, change.desired.as_ref());
+        }
+    }
+
+    /// Only an accepted delete lets a single list prove that the object is gone.
+    pub fn end_delete(&mut self, answer: Answer, surplus: bool) {
+        match surplus {
+            true if answer == Answer::Accepted => self.strays = self.strays.saturating_sub(1),
+            true => {}
+            false => self.delete_sent |= answer == Answer::Accepted,
+        }
+    }
+
+    pub fn begin_call(&mut self, digest: &str, deadline: Timestamp) {
+        self.writing_until = Some(deadline);
+        // Calls that differ each time must not grow the record without end.
+        if self.sent.len() >= 64 {
+            self.sent.pop_first();
+        }
+        let sent = self.sent.entry(digest.into()).or_insert(Sent { times: 0, accepted: 0, last: deadline });
+        sent.times += 1;
+        sent.last = deadline;
+    }
+
+    pub fn end_call(&mut self, digest: &str, answer: Answer, now: Timestamp) {
+        self.writing_until = None;
+        let Some(sent) = self.sent.get_mut(digest) else { return };
+        sent.last = now;
+        match answer {
+            Answer::Accepted => sent.accepted += 1,
+            Answer::Refused => sent.times -= 1,
+            Answer::Unknown => {}
+        }
+        self.sent.retain(|_, sent| sent.times > 0);
+    }
+
+    pub fn may_repeat(&self, digest: &str, once: bool, now: Timestamp, settle_time: Duration) -> Repeat {
+        let Some(sent) = self.sent.get(digest) else { return Repeat::Go };
+        let pause = (settle_time / 16).max(Duration::from_millis(100)) * 2_u32.pow(sent.times.min(8));
+        match now < sent.last + pause {
+            true if sent.accepted >= 3 => Repeat::Futile,
+            true => Repeat::TooSoon,
+            false if once => Repeat::Forbidden,
+            false => Repeat::Go,
+        }
+    }
+
+    pub(super) fn found(&mut self, object: &Object) {
+        if self.cloud_id.is_none() {
+            let answered = self.intent.take().is_some_and(|intent| intent.accepted);
+            self.taken_over = self.create_deadline.is_none() && object.marker.as_ref() != Some(&self.marker);
+            self.adopted = self.create_deadline.is_none();
+            self.strays = self.strays.saturating_sub(u32::from(!answered));
+            self.writing_until = None;
+            self.cloud_id = Some(object.id.clone());
+        }
+        self.seen = true;
+        self.absence = None;
+    }
+
+    /// Keeps the marker, so that an object that was only hidden shows up as a surplus.
+    pub(super) fn start_over(&mut self) {
+        *self = Slot { marker: std::mem::take(&mut self.marker), ..Slot::default() };
+    }
+
+    pub(super) fn come_to_rest(&mut self, matching: bool) {
+        self.converged |= matching;
+        self.delete_sent = false;
+        self.writing_until = None;
+        self.sent.clear();
+        self.memo.clear();
+    }
+
+    pub(super) fn confirm(&mut self, desired: &Desired, row: &Field, value: Option<&Value>) {
+        self.owned.remove(&row.path);
+        let Some(value) = value else {
+            self.applied.remove(&row.path);
+            return;
+        };
+        self.applied.insert(row.path.clone(), diff::remembered(desired, row, value));
+        if matches!(row.compare, Compare::Keys) {
+            self.own(&row.path, value);
+        }
+    }
+
+    fn own(&mut self, path: &str, value: &Value) {
+        let owned = self.owned.entry(path.into()).or_default();
+        owned.extend(diff::entries(value).into_keys());
+        owned.sort();
+        owned.dedup();
+    }
+
+    pub(super) fn has_written(&self) -> bool {
+        !self.sent.is_empty()
+    }
+
+    pub(super) fn may_be_writing(&self, at: Timestamp) -> bool {
+        self.writing_until.is_some_and(|deadline| at < deadline)
+    }
+
+    /// From when on a list that lacks the object shows that the last create did not make it.
+    pub(super) fn quiet_from(&self, view: &View) -> Timestamp {
+        self.create_deadline.map_or(Timestamp::MIN, |deadline| deadline + view.settle_time)
+    }
+
+    pub(super) fn awaits_stray(&self, view: &View) -> bool {
+        self.strays > 0 && view.at < self.quiet_from(view)
+    }
+}

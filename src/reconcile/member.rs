@@ -1,0 +1,218 @@
+//! One resource during a pass: its record, what is desired of it, and the status that comes of it.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+
+use crate::{
+    cloud::{self, CloudError, Driver},
+    model::{
+        event::EventType,
+        field::{self, Compare},
+        json,
+        kind::Kind,
+        object::Object,
+        policy::{Management, OnDelete},
+        secrets::is_secret,
+        spec::Provider,
+        status::{Observed, Phase},
+    },
+    plan::{Desired, Plan, Verdict},
+    store::{NewEvent, Record},
+};
+
+/// The actor of the workers' events.
+const ACTOR: &str = "fleetwright";
+
+pub struct Member {
+    pub record: Record,
+    pub desired: Desired,
+    pub driver: &'static dyn Driver,
+    /// A user has touched it, its cluster or its account since the last pass.
+    pub(super) touched: bool,
+    pub(super) gone: bool,
+    pub(super) events: Vec<NewEvent>,
+}
+
+impl Member {
+    /// `None` for a record that no driver reconciles. A cluster is its own `cluster`.
+    pub fn new(mut record: Record, cluster: &Record, account: &Record) -> Option<Member> {
+        let driver = cloud::driver(record.provider?, record.kind())?;
+        let document = record.document();
+        let mut spec = record.secrets.join(&document.spec);
+        let follows_cluster =
+            document.kind == Kind::NodePool && field::row(driver.table(), "version").is_some();
+        if let Some(version) =
+            cluster.spec_text("version").filter(|_| follows_cluster && spec.get("version").is_none())
+        {
+            spec["version"] = version.into();
+        }
+        let mut policy = document.policy.clone();
+        policy.management = Some(policy.management().max(cluster.document().policy.management()));
+        let request = record.request.filter(|request| request.stamp > record.memory.progress.handled_request);
+        let desired = Desired {
+            id: record.id(),
+            kind: document.kind,
+            name: document.name.clone(),
+            natural_key: driver.natural_key(&document.name, &spec),
+            spec,
+            secrets: record.secrets.clone(),
+            table: driver.table(),
+            policy,
+            cloud_id: document.cloud_id.clone(),
+            deleting: record.deleting,
+            request: request.map(|request| request.asked).unwrap_or_default(),
+        };
+        let touched = record.memory.notice((record.stamp, cluster.stamp + account.stamp));
+        record.memory.prepare(&desired);
+        Some(Member { record, desired, driver, touched, gone: false, events: Vec::new() })
+    }
+
+    pub fn is_paused(&self) -> bool {
+        self.desired.policy.management() == Management::Paused
+    }
+
+    /// Whether its delete is complete without a look at the cloud.
+    pub(super) fn is_done_with(&self) -> bool {
+        self.record.deleting
+            && (self.desired.policy.on_delete() == OnDelete::Forget || !self.record.memory.is_engaged())
+    }
+
+    pub(super) fn claims(&self, object: &Object) -> bool {
+        self.record.memory.claims(&self.desired, object)
+    }
+
+    /// The paths that the planner will compare, so that nothing else costs a read.
+    pub(super) fn compared_paths(&self) -> Vec<&str> {
+        let rows = self.desired.table.iter().filter(|row| row.is_planned());
+        let set =
+            rows.map(|row| row.path.as_str()).filter(|path| json::get(&self.desired.spec, path).is_some());
+        set.chain(self.record.memory.owned_paths()).collect()
+    }
+
+    pub(super) fn event(&mut self, what: EventType, message: impl Into<String>) -> &mut NewEvent {
+        self.events.push_mut(NewEvent::about(&self.record, what, ACTOR, message))
+    }
+
+    /// Puts what the plan saw into the status.
+    pub(super) fn show(&mut self, plan: &Plan, at: Timestamp) {
+        self.record.observed_at = Some(at);
+        let Some(object) = plan.object else { return };
+        let mut observed: Observed = serde_json::from_value(object.observed.clone()).unwrap_or_default();
+        let report = &mut self.record.report;
+        report.cloud_name = Some(object.name.clone());
+        if !object.state.can_be_compared() || self.record.deleting {
+            observed.chosen = report.observed.take().unwrap_or_default().chosen;
+            report.observed = Some(observed);
+            return;
+        }
+        observed.chosen = chosen(&self.desired, object);
+        report.observed = Some(observed);
+        report.drift =
+            plan.differences.iter().map(|difference| difference.as_drift(self.desired.kind)).collect();
+
+        let drifted =
+            plan.differences.iter().filter(|difference| !difference.edit).map(|difference| difference.path());
+        let (found, repaired) = self.record.memory.progress.track_drift(drifted.collect());
+        if !found.is_empty() {
+            self.event(EventType::DriftFound, format!("{} changed in the cloud", found.join(", ")));
+        }
+        if !repaired.is_empty() {
+            self.event(EventType::DriftRepaired, format!("{} no longer differs", repaired.join(", ")));
+        }
+    }
+
+    /// Ends its part in the pass.
+    pub(super) fn conclude(&mut self, verdict: Verdict, now: Timestamp) {
+        if verdict == Verdict::Gone {
+            return self.depart();
+        }
+        let (before, old_message) = (self.record.phase, self.record.report.message.take());
+        let memory = &mut self.record.memory;
+        let exists = memory.is_engaged();
+        let (phase, note) = memory.progress.conclude(verdict, &self.desired, before, exists, now);
+        if !phase.at_work() {
+            self.finish_request();
+        }
+        let record = &mut self.record;
+        let old_reason = record.report.reason.take();
+        (record.phase, record.reconciling) = (phase, phase.at_work());
+        record.report.observed_generation = record.stored.generation;
+        record.report.cloud_id = record.memory.cloud_id().map(Into::into);
+        record.claim = claim_of(record);
+        (record.report.reason, record.report.message) =
+            note.map(|note| (note.reason.to_string(), note.message)).unzip();
+
+        let message = record.report.message.clone();
+        if phase == Phase::Failed && (before != phase || old_reason != record.report.reason) {
+            self.event(EventType::Failure, message.or(old_message).unwrap_or_default());
+        } else if before != phase {
+            self.event(
+                EventType::PhaseChanged,
+                message.map_or_else(|| phase.to_string(), |message| format!("{phase}: {message}")),
+            );
+        }
+    }
+
+    /// Concludes from a read that failed.
+    pub(super) fn conclude_unread(&mut self, error: &CloudError, now: Timestamp) {
+        let note = error.note();
+        self.conclude(
+            if error.is_lasting() { Verdict::Unreadable(note) } else { Verdict::Unsure(note) },
+            now,
+        );
+    }
+
+    pub(super) fn finish_request(&mut self) {
+        self.record.memory.progress.handled_request = self.record.request.map_or(0, |request| request.stamp);
+    }
+
+    fn depart(&mut self) {
+        self.gone = true;
+        let memory = &self.record.memory;
+        let leftovers: Vec<&str> =
+            memory.slots.iter().flat_map(|slot| &slot.leftovers).map(String::as_str).collect();
+        let (what, message) = match () {
+            () if self.desired.policy.on_delete() == OnDelete::Forget => {
+                (EventType::Forgotten, "the cloud was not touched".into())
+            }
+            () if memory.came_with_cluster(&self.desired) => {
+                (EventType::Forgotten, "it was there before this record, and stays".into())
+            }
+            () if leftovers.is_empty() => (EventType::Deleted, "it is gone from the cloud".into()),
+            () => (
+                EventType::Deleted,
+                format!("it is gone from the cloud; left, and still billed: {}", leftovers.join(", ")),
+            ),
+        };
+        self.event(what, message);
+    }
+}
+
+/// What the cloud chose for the fields that the spec leaves unset.
+fn chosen(desired: &Desired, object: &Object) -> BTreeMap<String, serde_json::Value> {
+    let open = desired.table.iter().filter(|row| {
+        let shown_elsewhere = ["size", "version", "cloud_name"].contains(&row.path.as_str());
+        let private = is_secret(desired.kind, &row.path) || matches!(row.compare, Compare::Keys);
+        row.is_planned() && !shown_elsewhere && !private && json::get(&desired.spec, &row.path).is_none()
+    });
+    open.filter_map(|row| Some((row.path.clone(), object.get(&row.path)?.clone()))).collect()
+}
+
+/// Names the cloud object that a record manages. No two records may hold the same name.
+pub fn claim_of(record: &Record) -> Option<String> {
+    let (document, provider) = (record.document(), record.provider?);
+    if document.policy.management() == Management::Observe {
+        return None;
+    }
+    let natural_key = cloud::driver(provider, document.kind)?.natural_key(&document.name, &document.spec);
+    let id = natural_key.as_deref().or(record.memory.id_given(document.cloud_id.as_deref()))?;
+    Some(match document.kind {
+        Kind::Cluster => cluster_claim(provider, id),
+        kind => format!("{}/{kind}/{id}", record.parent_id?),
+    })
+}
+
+pub fn cluster_claim(provider: Provider, cloud_id: &str) -> String {
+    format!("{provider}/{cloud_id}")
+}

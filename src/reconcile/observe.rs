@@ -1,0 +1,133 @@
+//! Reads what the planner needs to know, with as few calls as the clouds' lists allow.
+
+use std::{
+    collections::HashMap,
+    sync::{Arc, Mutex, PoisonError},
+    time::{Duration, Instant},
+};
+
+use jiff::Timestamp;
+
+use super::{Clock, Member};
+use crate::{
+    cloud::{Driver, Result, Scope, Session, Subject},
+    model::object::Object,
+    plan::View,
+    store::Record,
+};
+
+/// A complete read, and when it began.
+pub struct Seen {
+    pub objects: Vec<Object>,
+    pub at: Timestamp,
+}
+
+/// The latest cluster list of each account and region, shared by all their clusters.
+#[derive(Default)]
+pub struct ClusterLists(Mutex<HashMap<ListKey, SharedList>>);
+
+/// The account's id and generation, and the region.
+type ListKey = (uuid::Uuid, i64, String);
+type SharedList = Arc<tokio::sync::Mutex<Option<(Instant, Result<Arc<Vec<Object>>>)>>>;
+
+impl ClusterLists {
+    pub(super) fn evict(&self, older_than: Duration) {
+        let in_use = |list: &SharedList| {
+            let expired = |latest: &Option<(Instant, _)>| {
+                latest.as_ref().is_none_or(|(began, _)| began.elapsed() > older_than)
+            };
+            Arc::strong_count(list) > 1 || !list.try_lock().is_ok_and(|latest| expired(&latest))
+        };
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).retain(|_, list| in_use(list));
+    }
+}
+
+/// Reads one account's objects in one region.
+pub struct Observer<'a> {
+    pub session: &'a Session,
+    pub account: &'a Record,
+    pub region: &'a str,
+    pub lists: &'a ClusterLists,
+    pub clock: Clock,
+    pub settle_time: Duration,
+    /// Also complete and compare objects that are busy. A plan wants that; a pass would only wait.
+    pub thorough: bool,
+}
+
+impl<'a> Observer<'a> {
+    pub fn scope(&self) -> Scope<'a> {
+        self.session.scope(self.region)
+    }
+
+    pub fn view<'s>(&self, seen: &'s Seen) -> View<'s> {
+        View {
+            objects: &seen.objects,
+            at: seen.at,
+            settle_time: self.settle_time,
+            credentials: self.account.stored.generation,
+        }
+    }
+
+    /// The cluster as it is now: by its id if that will do, and else from the list.
+    pub async fn cluster_now(&self, cluster: &Member) -> Result<Seen> {
+        let at = self.clock.now();
+        if let Some(id) = cluster.record.memory.only_object()
+            && let Some(object) = cluster.driver.get(&self.scope(), id).await?
+        {
+            return self
+                .complete(self.scope(), Seen { objects: vec![object], at }, std::slice::from_ref(cluster))
+                .await;
+        }
+        self.cluster_since(cluster, at).await
+    }
+
+    /// The cluster from a list that began at `since` or later. Callers that overlap share one.
+    pub async fn cluster_since(&self, cluster: &Member, since: Timestamp) -> Result<Seen> {
+        let key = (self.account.id(), self.account.stored.generation, self.region.to_owned());
+        let shared =
+            self.lists.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
+        let mut latest = shared.lock().await;
+        let (began, listed) = match &*latest {
+            // An error is shared only with those who waited for it.
+            Some((began, listed))
+                if self.clock.at(*began) >= since && (listed.is_ok() || *began >= self.clock.read_at) =>
+            {
+                (*began, listed.clone())
+            }
+            _ => {
+                let began = Instant::now();
+                latest.insert((began, cluster.driver.list(&self.scope()).await.map(Arc::new))).clone()
+            }
+        };
+        drop(latest);
+        let matters =
+            |object: &&Object| cluster.claims(object) || object.name == cluster.desired.cloud_name();
+        let seen =
+            Seen { objects: listed?.iter().filter(matters).cloned().collect(), at: self.clock.at(began) };
+        self.complete(self.scope(), seen, std::slice::from_ref(cluster)).await
+    }
+
+    /// All objects of the driver's kind in a cluster, with those of `members` completed.
+    pub async fn children(&self, cluster: &Object, driver: &dyn Driver, members: &[Member]) -> Result<Seen> {
+        let (scope, at) = (self.scope().within(cluster), self.clock.now());
+        self.complete(scope, Seen { objects: driver.list(&scope).await?, at }, members).await
+    }
+
+    /// Makes the further reads that the members' specs force.
+    async fn complete(&self, scope: Scope<'_>, mut seen: Seen, members: &[Member]) -> Result<Seen> {
+        let mut subjects = Vec::new();
+        for object in &mut seen.objects {
+            if self.thorough {
+                object.state = Default::default();
+            }
+            let owner = members.iter().find(|member| !member.record.deleting && member.claims(object));
+            if let Some(member) = owner.filter(|_| object.state.can_be_compared()) {
+                subjects.push(Subject { object, wanted: Some(member.compared_paths()) });
+            }
+        }
+        if let Some(member) = members.first().filter(|_| !subjects.is_empty()) {
+            member.driver.inspect(&scope, &mut subjects).await?;
+        }
+        Ok(seen)
+    }
+}

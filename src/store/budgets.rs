@@ -1,0 +1,65 @@
+//! The call budgets of cloud keys.
+
+use std::time::Duration;
+
+use super::{Result, Store};
+
+pub enum Grant {
+    /// The call is booked, for after this wait.
+    After { wait: Duration, on_probation: bool },
+    /// The next turn is further off than the caller would wait, and is not booked.
+    Spent(Duration),
+    /// The cloud rejected the key with these words, and it is too early to try it again.
+    Rejected(String),
+}
+
+impl Store {
+    pub async fn take_budget(
+        &self,
+        key: &str,
+        write: bool,
+        per_second: f64,
+        patience: Duration,
+    ) -> Result<Grant> {
+        let query = sqlx::query_as("SELECT * FROM take_budget($1, $2, $3, $4)")
+            .bind(key)
+            .bind(write)
+            .bind(per_second);
+        let (wait, on_probation, refusal): (f64, bool, Option<String>) =
+            query.bind(patience.as_secs_f64()).fetch_one(&self.pool).await?;
+        Ok(match (refusal, Duration::from_secs_f64(wait)) {
+            (Some(message), _) => Grant::Rejected(message),
+            (None, wait) if wait > patience => Grant::Spent(wait),
+            (None, wait) => Grant::After { wait, on_probation },
+        })
+    }
+
+    /// Halves the rate for a minute, down to a sixteenth, and pauses for as long as the cloud asked.
+    pub async fn slow_down(&self, key: &str, write: bool, pause: Duration) -> Result<()> {
+        let query = "UPDATE budgets SET
+                         slowdown = CASE WHEN now() < slow_until THEN least(slowdown * 2, 16) ELSE 2 END,
+                         slow_until = now() + interval '1 minute',
+                         next_read_at = CASE WHEN $2 THEN next_read_at ELSE greatest(next_read_at, resume) END,
+                         next_write_at = CASE WHEN $2 THEN greatest(next_write_at, resume) ELSE next_write_at END
+                     FROM (SELECT now() + make_interval(secs => least($3, 300)) AS resume) pause WHERE key = $1";
+        sqlx::query(query).bind(key).bind(write).bind(pause.as_secs_f64()).execute(&self.pool).await?;
+        Ok(())
+    }
+
+    /// Closes the budget for a second, then four times as long at each rejection, up to six minutes.
+    /// That is longer than CCE keeps a key locked.
+    pub async fn reject_key(&self, key: &str, message: &str) -> Result<()> {
+        let query = "UPDATE budgets SET rejection = $2, rejections = least(rejections + 1, 10),
+                         closed_until = now() + make_interval(secs => least(4 ^ rejections, 360))
+                     WHERE key = $1";
+        sqlx::query(query).bind(key).bind(message).execute(&self.pool).await?;
+        Ok(())
+    }
+
+    pub async fn trust_key(&self, key: &str) -> Result<()> {
+        let query =
+            "UPDATE budgets SET rejections = 0, rejection = NULL, closed_until = '-infinity' WHERE key = $1";
+        sqlx::query(query).bind(key).execute(&self.pool).await?;
+        Ok(())
+    }
+}

@@ -1,0 +1,141 @@
+//! Users' writes. A change, its revision, its event and its wake-up commit together.
+
+use serde::{Deserialize, Serialize};
+use sqlx::PgExecutor;
+use strum::IntoStaticStr;
+use uuid::Uuid;
+
+use super::{NewEvent, Record, Result, Store};
+use crate::model::{kind::Kind, selector};
+
+/// What happens to a record. Each but `Insert` holds only if its stamp is still the one that was read.
+#[derive(Clone, Copy, PartialEq, IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+pub enum Action {
+    Insert,
+    Update,
+    /// Stores a reconcile request.
+    Request,
+    /// Leaves it to the workers to delete.
+    Delete,
+    /// Drops the record now.
+    Remove,
+}
+
+/// All that one request writes. Parents come before children, except in deletes.
+#[derive(Default)]
+pub struct Commit<'a> {
+    pub author: &'a str,
+    pub changes: Vec<(Action, &'a Record)>,
+    pub events: Vec<NewEvent>,
+    pub receipt: Option<(Uuid, &'a Receipt)>,
+    /// Checks all that a commit would, and stores nothing.
+    pub dry_run: bool,
+}
+
+/// The reply to a request with an `Idempotency-Key`. It is sealed, since request and reply may hold secrets.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Receipt {
+    pub request_digest: String,
+    pub created: bool,
+    pub body: String,
+    pub etag: Option<String>,
+    pub location: Option<String>,
+}
+
+#[derive(sqlx::Type)]
+#[sqlx(type_name = "resource_change")]
+struct Change {
+    action: String,
+    id: Uuid,
+    stamp: i64,
+    engaged: bool,
+    parent_id: Option<Uuid>,
+    cluster_id: Option<Uuid>,
+    kind: String,
+    project: String,
+    cluster: String,
+    namespace: String,
+    name: String,
+    document: String,
+    secrets: Option<Vec<u8>>,
+    generation: i64,
+    cascading: bool,
+    request: Option<String>,
+    labels: Vec<String>,
+    provider: Option<String>,
+    account: Option<String>,
+    region: Option<String>,
+    phase: String,
+    report: String,
+    claim: Option<String>,
+}
+
+impl Store {
+    pub async fn commit(&self, commit: &Commit<'_>) -> Result<()> {
+        if commit.dry_run {
+            let mut transaction = self.pool.begin().await?;
+            self.commit_on(&mut *transaction, commit).await?;
+            return Ok(transaction.rollback().await?);
+        }
+        self.commit_on(&self.pool, commit).await?;
+        self.signals.written();
+        for (_, record) in commit.changes.iter().filter(|(action, _)| *action == Action::Remove) {
+            record.cluster_id().into_iter().for_each(|cluster| self.signals.recorded(cluster));
+        }
+        Ok(())
+    }
+
+    pub(super) async fn commit_on(&self, executor: impl PgExecutor<'_>, commit: &Commit<'_>) -> Result<()> {
+        let changes = commit.changes.iter().map(|&(action, record)| self.change(action, record));
+        let receipt = commit.receipt.map(|(id, receipt)| self.keyring.seal(id, receipt)).transpose()?;
+        sqlx::query("SELECT commit_changes($1, $2, $3, $4, $5)")
+            .bind(changes.collect::<Result<Vec<_>>>()?)
+            .bind(&commit.events)
+            .bind(commit.author)
+            .bind(commit.receipt.map(|(id, _)| id))
+            .bind(receipt)
+            .execute(executor)
+            .await?;
+        Ok(())
+    }
+
+    pub async fn receipt(&self, id: Uuid) -> Result<Option<Receipt>> {
+        let query = sqlx::query_scalar("SELECT sealed FROM receipts WHERE id = $1").bind(id);
+        let sealed: Option<Vec<u8>> = query.fetch_optional(&self.pool).await?;
+        sealed.map(|sealed| self.keyring.open(id, &sealed)).transpose()
+    }
+
+    fn change(&self, action: Action, record: &Record) -> Result<Change> {
+        let key = record.key();
+        let of_cluster =
+            |field| record.spec_text(field).filter(|_| key.kind == Kind::Cluster).map(String::from);
+        Ok(Change {
+            action: <&str>::from(action).into(),
+            id: record.id(),
+            stamp: record.stamp,
+            engaged: record.engaged,
+            parent_id: record.parent_id,
+            cluster_id: record.cluster_id(),
+            document: serde_json::to_string(&record.stored)?,
+            secrets: (!record.secrets.is_unused())
+                .then(|| self.keyring.seal(record.id(), &record.secrets))
+                .transpose()?,
+            generation: record.stored.generation,
+            cascading: record.cascading,
+            request: record.request.as_ref().map(serde_json::to_string).transpose()?,
+            labels: selector::terms(&record.document().labels),
+            provider: record.provider.map(|provider| provider.to_string()),
+            account: of_cluster("account"),
+            region: of_cluster("region"),
+            phase: record.phase.to_string(),
+            report: serde_json::to_string(&record.report)?,
+            claim: record.claim.clone(),
+            kind: key.kind.to_string(),
+            project: key.project,
+            cluster: key.cluster,
+            namespace: key.namespace,
+            name: key.name,
+        })
+    }
+}

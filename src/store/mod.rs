@@ -1,0 +1,119 @@
+//! All SQL. PostgreSQL is the truth, and the only thing that replicas share.
+
+mod budgets;
+mod changes;
+mod events;
+mod keyring;
+mod listing;
+mod record;
+mod signals;
+mod tokens;
+mod upkeep;
+mod work;
+
+use std::{str::FromStr, sync::Arc, time::Duration};
+
+use anyhow::Context;
+use sqlx::{
+    ConnectOptions, Connection, PgPool,
+    postgres::{PgConnectOptions, PgPoolOptions},
+};
+
+pub use self::{
+    budgets::Grant,
+    changes::{Action, Commit, Receipt},
+    events::{EventFilter, NewEvent},
+    keyring::Keyring,
+    listing::{Filter, Shown, Tally},
+    record::{Record, Request},
+    signals::Signals,
+    work::{Claim, Lane, Outcome, Release, Unit},
+};
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// Something that a write was based on has changed. Read again, and decide again.
+    #[error("overtaken by another write")]
+    Stale,
+    /// Another record manages the cloud object; the text has the contested claim in it.
+    #[error("another record manages this cloud object")]
+    Claimed(String),
+    #[error("the database is unavailable: {0}")]
+    Unavailable(#[source] sqlx::Error),
+    #[error("database error: {0}")]
+    Database(#[source] sqlx::Error),
+    #[error("stored data cannot be read: {0}")]
+    Unreadable(String),
+}
+
+impl From<sqlx::Error> for Error {
+    fn from(error: sqlx::Error) -> Error {
+        let Some(cause) = error.as_database_error() else {
+            return match error {
+                sqlx::Error::Io(_) | sqlx::Error::PoolTimedOut | sqlx::Error::PoolClosed => {
+                    Error::Unavailable(error)
+                }
+                _ => Error::Database(error),
+            };
+        };
+        if cause.constraint() == Some("one_manager") {
+            let detail =
+                cause.try_downcast_ref::<sqlx::postgres::PgDatabaseError>().and_then(|cause| cause.detail());
+            return Error::Claimed(detail.unwrap_or_default().into());
+        }
+        match cause.code().as_deref().unwrap_or_default() {
+            // A name, parent or receipt that came or went, a moved stamp, or a deadlock.
+            "23505" | "23503" | "40001" | "40P01" => Error::Stale,
+            // Connection trouble, exhausted resources, a shutdown, or a failover to a standby.
+            code if ["08", "53", "57", "25006"].iter().any(|class| code.starts_with(class)) => {
+                Error::Unavailable(error)
+            }
+            _ => Error::Database(error),
+        }
+    }
+}
+
+impl From<serde_json::Error> for Error {
+    fn from(error: serde_json::Error) -> Error {
+        Error::Unreadable(error.to_string())
+    }
+}
+
+#[derive(Clone)]
+pub struct Store {
+    pool: PgPool,
+    keyring: Arc<Keyring>,
+    pub signals: Arc<Signals>,
+}
+
+impl Store {
+    /// Connects, migrates, and checks that the keys can open what is stored.
+    pub async fn open(url: &str, connections: u32, keyring: Keyring) -> anyhow::Result<Store> {
+        let options = PgConnectOptions::from_str(url).context("the database URL is not valid")?;
+        let options = options.application_name("fleetwright").disable_statement_logging();
+        // A pool would hide the cause of a failure behind its timeout.
+        let mut connection = options.connect().await.context("cannot connect to the database")?;
+        sqlx::migrate!().run(&mut connection).await.context("cannot migrate the database")?;
+        connection.close().await?;
+
+        let pool = PgPoolOptions::new()
+            .max_connections(connections)
+            .acquire_timeout(Duration::from_secs(5))
+            .test_before_acquire(false)
+            .connect_lazy_with(options);
+        let store = Store { pool, keyring: Arc::new(keyring), signals: Arc::default() };
+        store.check_keys().await?;
+        Ok(store)
+    }
+
+    pub async fn ping(&self) -> Result<()> {
+        sqlx::query("SELECT 1").execute(&self.pool).await?;
+        Ok(())
+    }
+
+    pub async fn close(&self) {
+        self.pool.close().await;
+    }
+}

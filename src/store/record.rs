@@ -1,0 +1,214 @@
+//! A whole row of `resources`, for those who decide something from it.
+
+use serde::{Deserialize, Serialize};
+use sqlx::{Row, postgres::PgRow};
+use uuid::Uuid;
+
+use super::{Error, Result, Shown, Store};
+use crate::{
+    model::{
+        document::{Document, Stored},
+        json,
+        kind::{Key, Kind},
+        preview::ReconcileRequest,
+        secrets::Secrets,
+        spec::Provider,
+        status::{Phase, Report},
+    },
+    plan::Memory,
+};
+
+/// The version of what the `document`, `report` and `memory` columns hold.
+const FORMAT: i16 = 1;
+
+/// Selects what [`Store::record`] reads, from `resources r`.
+macro_rules! select_records {
+    ($rest:literal) => {
+        concat!(
+            "SELECT r.format, r.document::text, r.secrets, r.parent_id, r.provider, r.stamp, r.deleting, r.cascading, ",
+            "r.request::text, r.phase, r.reconciling, r.report::text, r.observed_at, r.memory::text, r.engaged, r.claim ",
+            $rest
+        )
+    };
+}
+pub(super) use select_records;
+
+#[derive(Clone, Debug)]
+pub struct Record {
+    pub stored: Stored,
+    pub secrets: Secrets,
+    pub parent_id: Option<Uuid>,
+    /// Of all but projects.
+    pub provider: Option<Provider>,
+    /// Rises with every change by a user; zero before it is stored.
+    pub stamp: i64,
+    pub deleting: bool,
+    pub cascading: bool,
+    pub request: Option<Request>,
+    pub phase: Phase,
+    pub reconciling: bool,
+    pub report: Report,
+    pub observed_at: Option<jiff::Timestamp>,
+    pub memory: Memory,
+    pub engaged: bool,
+    pub claim: Option<String>,
+}
+
+/// A reconcile request, and the stamp that it gave its resource.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Request {
+    pub asked: ReconcileRequest,
+    pub stamp: i64,
+}
+
+impl Record {
+    /// A record that is not stored yet.
+    pub fn new(project: &str, document: Document, now: jiff::Timestamp) -> Record {
+        let (id, project) = (Uuid::now_v7(), project.into());
+        Record {
+            stored: Stored { document, id, project, generation: 0, created_at: now, updated_at: now },
+            secrets: Secrets::default(),
+            parent_id: None,
+            provider: None,
+            stamp: 0,
+            deleting: false,
+            cascading: false,
+            request: None,
+            phase: Phase::Pending,
+            reconciling: false,
+            report: Report::default(),
+            observed_at: None,
+            memory: Memory::default(),
+            engaged: false,
+            claim: None,
+        }
+    }
+
+    pub fn id(&self) -> Uuid {
+        self.stored.id
+    }
+
+    pub fn kind(&self) -> Kind {
+        self.stored.document.kind
+    }
+
+    pub fn key(&self) -> Key {
+        self.stored.key()
+    }
+
+    pub fn document(&self) -> &Document {
+        &self.stored.document
+    }
+
+    /// The text of the spec's top-level field `name`.
+    pub fn spec_text(&self, name: &str) -> Option<&str> {
+        json::get(&self.document().spec, name)?.as_str()
+    }
+
+    /// The cluster whose lease covers it.
+    pub fn cluster_id(&self) -> Option<Uuid> {
+        match self.kind() {
+            Kind::Cluster => Some(self.id()),
+            kind => self.parent_id.filter(|_| kind.in_cluster()),
+        }
+    }
+
+    /// As the API shows it.
+    pub fn shown(&self) -> Result<Shown> {
+        Ok(Shown {
+            id: self.id(),
+            cluster_id: self.cluster_id(),
+            generation: self.stored.generation,
+            document: serde_json::to_string(&self.stored)?,
+            phase: self.phase.to_string(),
+            reconciling: self.reconciling,
+            deleting: self.deleting,
+            observed_at: self.observed_at.map(Into::into),
+            report: serde_json::to_string(&self.report)?,
+        })
+    }
+}
+
+impl Store {
+    /// The records at `keys`, and the accounts of those that are clusters.
+    pub async fn records(&self, keys: &[Key]) -> Result<Vec<Record>> {
+        let column = |part: fn(&Key) -> &str| keys.iter().map(part).collect::<Vec<_>>();
+        // `LIMIT` keeps these as index probes, however small the table was when they were planned.
+        let rows = sqlx::query(select_records!(
+            "FROM unnest($1::text[], $2::text[], $3::text[], $4::text[], $5::text[]) k (kind, project, cluster, namespace, name),
+             LATERAL (SELECT * FROM resources n WHERE (n.kind, n.project, n.cluster, n.namespace, n.name)
+                 = (k.kind, k.project, k.cluster, k.namespace, k.name) LIMIT 1) named,
+             LATERAL (SELECT named.* UNION ALL
+                 (SELECT * FROM resources WHERE id = named.parent_id AND named.kind = 'Cluster' LIMIT 1)) r"
+        ))
+        .bind(column(|key| key.kind.as_str()))
+        .bind(column(|key| &key.project))
+        .bind(column(|key| &key.cluster))
+        .bind(column(|key| &key.namespace))
+        .bind(column(|key| &key.name))
+        .fetch_all(&self.pool)
+        .await?;
+        rows.iter().map(|row| self.record(row)).collect()
+    }
+
+    /// Up to `limit` of the records directly under `parent`, by kind and name.
+    pub async fn children(&self, parent: Uuid, limit: Option<i64>) -> Result<Vec<Record>> {
+        let query =
+            select_records!("FROM resources r WHERE parent_id = $1 ORDER BY kind, namespace, name LIMIT $2");
+        let rows = sqlx::query(query).bind(parent).bind(limit).fetch_all(&self.pool).await?;
+        rows.iter().map(|row| self.record(row)).collect()
+    }
+
+    /// The region and cloud id of each of an account's clusters that exists in the cloud.
+    pub async fn cluster_ids(&self, account: Uuid) -> Result<Vec<(String, String)>> {
+        let query = "SELECT region, report->>'cloud_id' FROM resources
+                     WHERE parent_id = $1 AND report->>'cloud_id' IS NOT NULL AND phase NOT IN ('missing', 'deleting')";
+        Ok(sqlx::query_as(query).bind(account).fetch_all(&self.pool).await?)
+    }
+
+    /// Those of `claims` that some record holds.
+    pub async fn held_claims(&self, claims: &[String]) -> Result<Vec<String>> {
+        let query = "SELECT claim FROM resources WHERE claim = ANY ($1)";
+        Ok(sqlx::query_scalar(query).bind(claims).fetch_all(&self.pool).await?)
+    }
+
+    /// The name of each cluster in a project, with the cloud id that it has or is to adopt.
+    pub async fn cluster_names(&self, project: &str) -> Result<Vec<(String, Option<String>)>> {
+        let query = "SELECT name, coalesce(report->>'cloud_id', document->>'cloud_id') FROM resources
+                     WHERE kind = 'Cluster' AND project = $1";
+        Ok(sqlx::query_as(query).bind(project).fetch_all(&self.pool).await?)
+    }
+
+    pub(super) fn record(&self, row: &PgRow) -> Result<Record> {
+        let format: i16 = row.try_get("format")?;
+        if format != FORMAT {
+            return Err(Error::Unreadable(format!("format {format} was written by a newer Fleetwright")));
+        }
+        let text = |column| row.try_get::<Option<&str>, _>(column);
+        let unknown = |error: strum::ParseError| Error::Unreadable(error.to_string());
+        let stored: Stored = serde_json::from_str(row.try_get("document")?)?;
+        let sealed: Option<&[u8]> = row.try_get("secrets")?;
+        Ok(Record {
+            secrets: sealed
+                .map(|sealed| self.keyring.open(stored.id, sealed))
+                .transpose()?
+                .unwrap_or_default(),
+            stored,
+            parent_id: row.try_get("parent_id")?,
+            provider: text("provider")?.map(str::parse).transpose().map_err(unknown)?,
+            stamp: row.try_get("stamp")?,
+            deleting: row.try_get("deleting")?,
+            cascading: row.try_get("cascading")?,
+            request: text("request")?.map(serde_json::from_str).transpose()?,
+            phase: text("phase")?.unwrap_or_default().parse().map_err(unknown)?,
+            reconciling: row.try_get("reconciling")?,
+            report: serde_json::from_str(row.try_get("report")?)?,
+            observed_at: row
+                .try_get::<Option<jiff_sqlx::Timestamp>, _>("observed_at")?
+                .map(|time| time.to_jiff()),
+            memory: text("memory")?.map(serde_json::from_str).transpose()?.unwrap_or_default(),
+            engaged: row.try_get("engaged")?,
+            claim: row.try_get("claim")?,
+        })
+    }
+}
