@@ -37,6 +37,11 @@ impl FieldErrors {
         self.add(format!("/spec/{}", path.replace('.', "/")), message);
     }
 
+    /// Records an error about one `key` of the spec's map at `path`.
+    pub fn entry(&mut self, path: &str, key: &str, message: impl Into<String>) {
+        self.add(format!("/spec/{}/{}", path.replace('.', "/"), super::json::escape(key)), message);
+    }
+
     /// Records one of several errors about the same field, such as the lines of a Compose file.
     pub fn also(&mut self, pointer: impl Into<String>, message: impl Into<String>) {
         if self.0.len() < Self::LIMIT {

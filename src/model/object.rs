@@ -12,6 +12,8 @@ pub struct Object {
     pub marker: Option<String>,
     /// For objects that cannot carry a marker and exist once per cluster: an add-on's template, a server's id.
     pub natural_key: Option<String>,
+    /// It may just as well be a pool's own machine, so it counts only if a record claims it.
+    pub only_if_claimed: bool,
     pub state: State,
     /// Its settings, in the spec's own shape.
     pub spec: Value,

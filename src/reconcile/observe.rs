@@ -110,7 +110,10 @@ impl<'a> Observer<'a> {
     /// All objects of the driver's kind in a cluster, with those of `members` completed.
     pub async fn children(&self, cluster: &Object, driver: &dyn Driver, members: &[Member]) -> Result<Seen> {
         let (scope, at) = (self.scope().within(cluster), self.clock.now());
-        self.complete(scope, Seen { objects: driver.list(&scope).await?, at }, members).await
+        let mut objects = driver.list(&scope).await?;
+        objects
+            .retain(|object| !object.only_if_claimed || members.iter().any(|member| member.claims(object)));
+        self.complete(scope, Seen { objects, at }, members).await
     }
 
     /// Makes the further reads that the members' specs force.
