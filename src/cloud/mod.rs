@@ -4,6 +4,7 @@
 //! and turns the planner's goal into the next single write. Drivers never send a write themselves:
 //! only the executor in `reconcile` does, after it has committed the intent.
 
+pub mod alibaba;
 mod budget;
 mod call;
 mod error;
@@ -38,7 +39,7 @@ pub const MARKER_KEY: &str = "fleetwright-id";
 /// The one place where clouds are registered.
 pub fn of(provider: Provider) -> &'static dyn Cloud {
     match provider {
-        Provider::Alibaba => &ionos::Ionos,
+        Provider::Alibaba => &alibaba::Alibaba,
         Provider::Tencent => &ionos::Ionos,
         Provider::Huawei | Provider::Otc => &ionos::Ionos,
         Provider::Ionos => &ionos::Ionos,

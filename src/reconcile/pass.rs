@@ -189,7 +189,9 @@ impl Pass<'_> {
             match self.observer.children(object, driver, &[]).await {
                 Ok(seen) if seen.objects.is_empty() => {}
                 Ok(seen) => {
-                    return Some(self.executor.remove_unmanaged(cluster, object, driver, &seen.objects).await);
+                    return Some(
+                        self.executor.remove_unmanaged(cluster, object, driver, &seen.objects).await,
+                    );
                 }
                 Err(error) if error.is_lasting() => return Some(Verdict::Unreadable(error.note())),
                 Err(error) => return Some(Verdict::Unsure(error.note())),

@@ -1,0 +1,295 @@
+//! ACK node pools. Two may share a name, so the marker is a tag of the scaling group.
+
+use async_trait::async_trait;
+use serde_json::{Value, json};
+
+use super::{
+    names, node,
+    pool_fields::{self, MODIFY, TABLE, UPGRADE},
+    purchase, tasks,
+};
+use crate::{
+    cloud::{
+        Call, Class, CloudError, Create, Delete, Driver, Memo, Result, Review, Scope, Step, Subject, Update,
+        wire,
+    },
+    model::{
+        errors::FieldErrors,
+        field::Table,
+        json,
+        object::{Object, State},
+        status::Reason,
+        version::Version,
+    },
+};
+
+/// The memo's key for the task that takes the machines out of a pool that is detached.
+const DETACH_TASK: &str = "detach_task";
+/// Its keys for an upgrade's task, and for the version that this leads to.
+const UPGRADE_TASK: &str = "upgrade_task";
+const UPGRADE_GOAL: &str = "upgrade_goal";
+
+pub struct Pools;
+
+#[async_trait]
+impl Driver for Pools {
+    fn table(&self) -> &'static Table {
+        &TABLE
+    }
+
+    fn check(&self, review: &Review<'_>, errors: &mut FieldErrors) {
+        pool_fields::check(review, errors);
+    }
+
+    async fn list(&self, scope: &Scope<'_>) -> Result<Vec<Object>> {
+        let call = Call::get("DescribeClusterNodePools", "/clusters/{}/nodepools", &[&scope.cluster().id]);
+        let pools = wire::items(scope.read(call).await?, "/nodepools")?;
+        pools.into_iter().filter(|raw| !is_idle_default(raw)).map(object).collect()
+    }
+
+    /// One list of the cluster's machines shows which of them differ from their pool's template.
+    async fn inspect(&self, scope: &Scope<'_>, subjects: &mut [Subject<'_>]) -> Result<()> {
+        let has_nodes = subjects.iter().any(|subject| count(&subject.object.raw, "total_nodes") > 0);
+        let nodes = if has_nodes { node::all(scope).await? } else { Vec::new() };
+        for Subject { object: pool, .. } in subjects {
+            let outdated = members(&nodes, pool).filter(|node| is_outdated(node, pool)).count();
+            pool.observed["outdated_nodes"] = outdated.into();
+            tasks::explain(scope, &scope.cluster().id, pool).await?;
+        }
+        Ok(())
+    }
+
+    async fn create(&self, scope: &Scope<'_>, task: &Create<'_>) -> Result<Step> {
+        let mut body = task.marked_body("tags");
+        complete(&mut body, Some(purchase::to_wire(task.spec)));
+        let call = Call::post("CreateClusterNodePool", "/clusters/{}/nodepools", &[&scope.cluster().id]);
+        Ok(Step::Send(call.body(body).id_at("/nodepool_id")))
+    }
+
+    async fn update(&self, scope: &Scope<'_>, task: &Update<'_>, memo: &mut Memo) -> Result<Step> {
+        if let Some(step) = tasks::outcome(scope, memo).await? {
+            return Ok(step);
+        }
+        match task.version().filter(|_| task.first_call() == UPGRADE) {
+            Some(wanted) => upgrade(scope, task.object, wanted, memo).await,
+            None => Ok(Step::Send(change(scope, task))),
+        }
+    }
+
+    async fn delete(&self, scope: &Scope<'_>, task: &Delete<'_>, memo: &mut Memo) -> Result<Step> {
+        let pool = task.object;
+        if let State::Busy(message) = &pool.state {
+            return Ok(Step::wait(message));
+        }
+        if let Some(step) = tasks::outcome(scope, memo).await? {
+            return Ok(step);
+        }
+        if task.detach
+            && let Some(step) = detach(scope, pool, memo).await?
+        {
+            return Ok(step);
+        }
+        // It would refill itself while it is deleted, and end in `delete_failed`.
+        if pool.get("autoscaling.min").is_some_and(|min| min != 0) {
+            return Ok(Step::Prepare(modify(scope, pool, fixed_size(0))));
+        }
+        let call = Call::delete(
+            "DeleteClusterNodepool",
+            "/clusters/{}/nodepools/{}",
+            &[&scope.cluster().id, &pool.id],
+        );
+        Ok(Step::Send(tasks::tracked(call.query("force", true))))
+    }
+
+    fn leftovers(&self, task: &Delete<'_>) -> Vec<String> {
+        match task.object.text("machine.billing.mode") {
+            _ if task.detach => vec!["its machines, which keep running".into()],
+            Some("prepaid") => {
+                vec!["its prepaid machines, until they are converted and released in ECS".into()]
+            }
+            _ => Vec::new(),
+        }
+    }
+}
+
+/// The pool that ACK makes by itself. Unless somebody sized it, it only holds attached servers.
+fn is_idle_default(raw: &Value) -> bool {
+    let size = raw["scaling_group"]["desired_size"].as_u64().unwrap_or(0);
+    raw["nodepool_info"]["is_default"] == true && size == 0 && raw["auto_scaling"]["enable"] != true
+}
+
+fn count(raw: &Value, name: &str) -> u64 {
+    raw["status"][name].as_u64().unwrap_or(0)
+}
+
+fn object(raw: Value) -> Result<Object> {
+    let mut pool = wire::object(&TABLE, "/nodepool_info/nodepool_id", state(&raw), raw)?;
+    let (raw, spec) = (&pool.raw, &mut pool.spec);
+    names::drop_own_keys(spec);
+    purchase::read(&raw["scaling_group"], spec);
+    let is_autoscaled = raw["auto_scaling"]["enable"] == true;
+    if !is_autoscaled {
+        json::remove(spec, "autoscaling");
+    }
+    if is_autoscaled || spec.get("size").is_none() {
+        spec["size"] = count(raw, "total_nodes").into();
+    }
+    pool.observed["size"] = spec["size"].clone();
+    if let Some(kubelet) = json::list(raw, "/node_components").iter().find(|part| part["name"] == "kubelet") {
+        pool.observed["version"] = kubelet["version"].clone();
+    }
+    Ok(pool)
+}
+
+fn state(raw: &Value) -> State {
+    let least = match raw["auto_scaling"]["enable"] == true {
+        true => &raw["auto_scaling"]["min_instances"],
+        false => &raw["scaling_group"]["desired_size"],
+    };
+    let (least, serving, failed) =
+        (least.as_u64().unwrap_or(0), count(raw, "serving_nodes"), count(raw, "failed_nodes"));
+    match json::text(raw, "/status/state").unwrap_or("no state") {
+        "active" if serving >= least => State::Ready,
+        "active" if failed > 0 => State::Failed(format!("{failed} of its nodes have failed")),
+        "active" => State::Settling(format!("{serving} of {least} nodes are serving")),
+        "deleting" => State::Deleting,
+        word @ ("failed" | "delete_failed") => State::Failed(format!("ACK reports {word}")),
+        word => State::Busy(format!("ACK reports {word}")),
+    }
+}
+
+fn members<'a>(nodes: &'a [Value], pool: &Object) -> impl Iterator<Item = &'a Value> {
+    nodes.iter().filter(|node| node["nodepool_id"] == pool.id)
+}
+
+/// Of all that shapes a machine, a node reports only its type, its image and how it is charged.
+fn is_outdated(node: &Value, pool: &Object) -> bool {
+    let group = &pool.raw["scaling_group"];
+    let differs =
+        |key| json::text(group, key).zip(json::text(node, key)).is_some_and(|(new, old)| new != old);
+    !json::list(group, "/instance_types").contains(&node["instance_type"])
+        || differs("/image_id")
+        || differs("/instance_charge_type")
+}
+
+/// Adds to a request what the table cannot word.
+fn complete(body: &mut Value, purchase: Option<Value>) {
+    if let Some(purchase) = purchase {
+        json_patch::merge(&mut body["scaling_group"], &purchase);
+    }
+    if let Some(bounds) = body.get_mut("auto_scaling") {
+        bounds["enable"] = true.into();
+        // ACK refuses a size while autoscaling is on.
+        json::remove(body, "scaling_group.desired_size");
+    }
+    if let Some(Value::Array(disks)) = body.pointer_mut("/scaling_group/data_disks") {
+        for disk in disks.iter_mut().filter(|disk| disk.get("mount_target").is_some()) {
+            disk["auto_format"] = true.into();
+        }
+    }
+}
+
+fn modify(scope: &Scope<'_>, pool: &Object, body: Value) -> Call {
+    tasks::tracked(
+        Call::put(MODIFY, "/clusters/{}/nodepools/{}", &[&scope.cluster().id, &pool.id]).body(body),
+    )
+}
+
+/// Autoscaling goes off only together with a size.
+fn fixed_size(size: u64) -> Value {
+    json!({"auto_scaling": {"enable": false}, "scaling_group": {"desired_size": size}})
+}
+
+/// Sends only what changes. Settings go before sizes, so that new nodes are made with them.
+fn change(scope: &Scope<'_>, task: &Update<'_>) -> Call {
+    let changed = task.changes_for(MODIFY).map(|change| change.field);
+    let (sizes, settings): (Vec<_>, Vec<_>) =
+        changed.partition(|row| ["size", "autoscaling"].contains(&&*row.path));
+    let rows = if settings.is_empty() { sizes } else { settings };
+    let paths: Vec<&str> = rows.iter().map(|row| row.path.as_str()).collect();
+
+    let mut body = wire::update_body(rows, MODIFY, &task.target);
+    complete(&mut body, purchase::changed(task));
+    if paths.contains(&"autoscaling") && task.get("autoscaling").is_none() {
+        body = fixed_size(task.target["size"].as_u64().or(task.object.size()).unwrap_or_default());
+    }
+    if paths.contains(&"node_labels") || paths.contains(&"taints") {
+        body["update_nodes"] = true.into();
+    }
+    modify(scope, task.object, body).settles(paths)
+}
+
+/// Brings the nodes to the version that the control plane runs.
+async fn upgrade(scope: &Scope<'_>, pool: &Object, wanted: Version, memo: &mut Memo) -> Result<Step> {
+    let cluster = scope.cluster();
+    let Some((running, spelt)) = cluster.version().zip(cluster.text("version")) else {
+        return Ok(Step::wait("ACK reports no version for its cluster yet"));
+    };
+    if memo.get(UPGRADE_GOAL).is_none_or(|goal| goal != spelt) {
+        memo.remove(UPGRADE_TASK);
+    }
+    if let Some(step) = tasks::outcome_of(scope, memo, UPGRADE_TASK).await? {
+        return Ok(step);
+    }
+    let goal = if running.meets(wanted) { wanted } else { running };
+    let is_behind = match oldest_kubelet(scope, pool).await? {
+        Some(oldest) => !oldest.meets(goal),
+        // Where the nodes do not tell, the success of an upgrade is all there is to go by.
+        None => count(&pool.raw, "total_nodes") > 0 && !memo.contains_key(UPGRADE_TASK),
+    };
+    if is_behind {
+        memo.insert(UPGRADE_GOAL.into(), spelt.into());
+        let call = Call::post(UPGRADE, "/clusters/{}/nodepools/{}/upgrade", &[&cluster.id, &pool.id]);
+        let one_at_a_time = json!({"max_parallelism": 1});
+        let body =
+            json!({"kubernetes_version": spelt, "use_replace": false, "rolling_policy": one_at_a_time});
+        return Ok(Step::Send(call.body(body).keep(UPGRADE_TASK, "/task_id")));
+    }
+    Ok(match running.meets(wanted) {
+        true => Step::Done,
+        false => Step::Refuse(
+            Reason::WaitingForCluster.note(format!("its cluster has not reached version {wanted}")),
+        ),
+    })
+}
+
+/// Neither pools nor nodes have a version. Their kubelets do, where ACK lists them.
+async fn oldest_kubelet(scope: &Scope<'_>, pool: &Object) -> Result<Option<Version>> {
+    let path = "/clusters/{}/nodepools/{}/component_instances/kubelet/nodes";
+    let first = Call::get("ListNodePoolComponentInstanceNodes", path, &[&scope.cluster().id, &pool.id])
+        .query("max_results", 100);
+    let (mut call, mut versions) = (first.clone(), Vec::new());
+    loop {
+        let page = match scope.read(call.clone()).await {
+            Err(error) if matches!(error.class, Class::NotFound | Class::Invalid) => return Ok(None),
+            page => page?,
+        };
+        let nodes = json::list(&page, "/node_list").iter();
+        versions
+            .extend(nodes.filter_map(|node| json::text(node, "/component/version")?.parse::<Version>().ok()));
+        match json::text(&page, "/next_token") {
+            None => return Ok(versions.into_iter().min()),
+            Some(token) if call.query.get("next_token").is_some_and(|last| last == token) => {
+                return Err(CloudError::garbled("its next page"));
+            }
+            Some(token) => call = first.clone().query("next_token", token),
+        }
+    }
+}
+
+/// Takes the machines out in one call, and once: a pool may buy replacements, which then go with it.
+async fn detach(scope: &Scope<'_>, pool: &Object, memo: &mut Memo) -> Result<Option<Step>> {
+    let step = tasks::outcome_of(scope, memo, DETACH_TASK).await?;
+    if step.is_some() || memo.contains_key(DETACH_TASK) {
+        return Ok(step);
+    }
+    let nodes = node::all(scope).await?;
+    if (members(&nodes, pool).count() as u64) < count(&pool.raw, "total_nodes") {
+        return Ok(Some(Step::wait("waiting for all its machines to be listed, so that none is lost")));
+    }
+    // Prepaid machines outlive the pool anyway, and so would their replacements.
+    let at_risk = members(&nodes, pool).filter(|node| node["instance_charge_type"] != "PrePaid");
+    let ids: Vec<&str> = at_risk.filter_map(|node| node["instance_id"].as_str()).collect();
+    let call = node::remove_from_pool(scope, &pool.id, &ids, false).keep(DETACH_TASK, "/task_id");
+    Ok((!ids.is_empty()).then_some(Step::Prepare(call)))
+}
