@@ -61,6 +61,8 @@ pub struct Disk {
 pub struct Mount {
     pub path: Option<String>,
     pub file_system: Option<String>,
+    /// On an attached server: the device or partition that holds the disk.
+    pub device: Option<String>,
 }
 
 /// How to log in to a machine: one of the two.
