@@ -13,6 +13,7 @@ mod redact;
 mod session;
 pub mod signing;
 mod task;
+pub mod tencent;
 pub mod wire;
 
 use async_trait::async_trait;
@@ -40,7 +41,7 @@ pub const MARKER_KEY: &str = "fleetwright-id";
 pub fn of(provider: Provider) -> &'static dyn Cloud {
     match provider {
         Provider::Alibaba => &alibaba::Alibaba,
-        Provider::Tencent => &ionos::Ionos,
+        Provider::Tencent => &tencent::Tencent,
         Provider::Huawei | Provider::Otc => &ionos::Ionos,
         Provider::Ionos => &ionos::Ionos,
     }
