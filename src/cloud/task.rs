@@ -153,7 +153,7 @@ pub struct Update<'a> {
     pub object: &'a Object,
     /// The whole desired spec, with its secrets. Only `changes` may be carried out.
     pub spec: &'a Value,
-    /// In the table's order; never empty.
+    /// In the table's order. Empty only while the memo holds [`crate::plan::UNFINISHED`].
     pub changes: &'a [Difference],
     /// What the object is to become: as it is now, with `changes` made. Foreign keys are in it, and so
     /// is a pool's live size, held within its autoscaling bounds. Send from this, never from `spec`.

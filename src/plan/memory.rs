@@ -15,6 +15,10 @@ use crate::model::{
     object::Object,
 };
 
+/// While a memo holds this key, the driver is asked to update a ready object even if nothing differs.
+/// It is for an operation whose last step comes after its effect shows.
+pub const UNFINISHED: &str = "unfinished";
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Memory {
@@ -244,6 +248,15 @@ impl Slot {
     pub fn settle<'c>(&mut self, desired: &Desired, changes: impl IntoIterator<Item = &'c Difference>) {
         for change in changes.into_iter().filter(|change| !change.field.is_readable()) {
             self.confirm(desired, change.field, change.desired.as_ref());
+        }
+    }
+
+    /// Gives up the keys that `changes` remove. An add-on's removed value stays, at its default.
+    pub fn disown(&mut self, changes: &[Difference]) {
+        for change in changes {
+            if let Some(owned) = self.owned.get_mut(change.path()) {
+                owned.retain(|key| !change.removed.contains(key));
+            }
         }
     }
 

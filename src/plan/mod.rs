@@ -16,7 +16,7 @@ use uuid::Uuid;
 use self::locate::{Located, locate};
 pub use self::{
     diff::{Difference, matches},
-    memory::{Answer, Memory, Repeat, Slot, Stage},
+    memory::{Answer, Memory, Repeat, Slot, Stage, UNFINISHED},
     progress::{Progress, Verdict},
 };
 use crate::model::{
@@ -322,6 +322,9 @@ fn converge<'a>(
         State::Busy(message) => Goal::wait(Reason::CloudBusy, message),
         _ if slot.stage != Stage::Serving && desired.manages() => Goal::Uncordon(object),
         _ if !changes.is_empty() => Goal::Update { object, changes },
+        State::Ready if slot.memo.contains_key(UNFINISHED) && desired.manages() => {
+            Goal::Update { object, changes }
+        }
         State::Settling(message) => Goal::wait(Reason::InProgress, message),
         State::Failed(message) => Goal::rest(Phase::Failed, Reason::CloudFailed, message),
         State::Hibernated => Goal::Report(Verdict::Rest(Phase::Hibernated, None)),

@@ -183,6 +183,10 @@ impl<'a> Executor<'a> {
             (Step::Done, goal) => {
                 let slot = &mut member.record.memory.slots[slot];
                 match goal {
+                    Goal::Update { changes, .. } if member.desired.kind == Kind::Addon => {
+                        slot.disown(changes);
+                        slot.settle(&member.desired, changes);
+                    }
                     Goal::Update { changes, .. } => slot.settle(&member.desired, changes),
                     Goal::Drain(_) => slot.stage = Stage::Drained,
                     Goal::Uncordon(_) => slot.stage = Stage::Serving,
