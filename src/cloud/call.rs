@@ -16,6 +16,8 @@ pub struct Call {
     pub operation: &'static str,
     /// Which of the cloud's services takes it; empty for its Kubernetes service.
     pub service: &'static str,
+    /// The cluster whose own host takes it, on a cloud that has such hosts.
+    pub cluster_id: Option<String>,
     pub method: Method,
     /// Already escaped.
     pub path: String,
@@ -56,6 +58,10 @@ impl Call {
 
     pub fn service(self, service: &'static str) -> Call {
         Call { service, ..self }
+    }
+
+    pub fn on_cluster(self, id: &str) -> Call {
+        Call { cluster_id: Some(id.into()), ..self }
     }
 
     pub fn query(mut self, name: &str, value: impl ToString) -> Call {

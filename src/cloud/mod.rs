@@ -7,6 +7,7 @@
 pub mod alibaba;
 mod budget;
 mod call;
+pub mod cce;
 mod error;
 pub mod ionos;
 mod redact;
@@ -42,7 +43,8 @@ pub fn of(provider: Provider) -> &'static dyn Cloud {
     match provider {
         Provider::Alibaba => &alibaba::Alibaba,
         Provider::Tencent => &tencent::Tencent,
-        Provider::Huawei | Provider::Otc => &ionos::Ionos,
+        Provider::Huawei => &cce::Cce::Huawei,
+        Provider::Otc => &cce::Cce::Otc,
         Provider::Ionos => &ionos::Ionos,
     }
 }

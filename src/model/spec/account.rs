@@ -53,6 +53,8 @@ pub struct AccountSpec {
     #[schema(max_length = 2000)]
     pub endpoint: Option<String>,
     pub rate_limit: RateLimit,
+    /// Huawei: the account is of the international site, whose billing service has a host of its own.
+    pub international: Option<bool>,
     /// IONOS: the contract to act under, for users who have several.
     pub contract_number: Option<u32>,
 }

@@ -48,11 +48,14 @@ pub struct Disk {
     pub kms_key_id: Option<String>,
     /// The snapshot that it starts from.
     pub snapshot_id: Option<String>,
+    /// Operations a second, for types that are bought by them.
+    pub iops: Option<u32>,
     /// Throughput bought on top of its type's, in MB/s.
     pub throughput_mbps: Option<u32>,
     /// Whether it is deleted along with its machine.
     pub delete_with_machine: Option<bool>,
     pub mount: Mount,
+    pub cce: super::cce::CceDisk,
 }
 
 /// Where a data disk is mounted. Mounting formats it.
