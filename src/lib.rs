@@ -1,5 +1,7 @@
 //! Fleetwright: one REST API for managed Kubernetes on five clouds. ARCHITECTURE.md is the map.
 
+pub mod api;
+pub mod cli;
 pub mod cloud;
 pub mod kube;
 pub mod model;
@@ -7,4 +9,5 @@ pub mod plan;
 pub mod postgres;
 pub mod reconcile;
 pub mod sandbox;
+pub mod service;
 pub mod store;

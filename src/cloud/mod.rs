@@ -38,6 +38,10 @@ use crate::model::{
 /// The tag, label or annotation key that carries an object's marker. Every cloud takes it as it is.
 pub const MARKER_KEY: &str = "fleetwright-id";
 
+/// The ways to sign in to a cloud that signs its requests: with a lasting key, or a temporary one.
+pub const ACCESS_KEYS: &[&[&str]] =
+    &[&["access_key_id", "secret_access_key"], &["access_key_id", "secret_access_key", "security_token"]];
+
 /// The one place where clouds are registered.
 pub fn of(provider: Provider) -> &'static dyn Cloud {
     match provider {
@@ -59,6 +63,8 @@ pub struct Profile {
     pub title: &'static str,
     /// The ways to sign in: for each, the members of `credentials` that it needs.
     pub credentials: &'static [&'static [&'static str]],
+    /// The members of an account's spec that not every cloud has, and this one does.
+    pub settings: &'static [&'static str],
     /// The default call budget.
     pub reads_per_second: f64,
     pub writes_per_second: f64,

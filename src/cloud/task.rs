@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 use super::{Call, wire};
 use crate::{
     model::{
-        field::{Compare, Table},
+        field::{Compare, Role, Table},
         json,
         object::Object,
         policy::Policy,
@@ -168,7 +168,10 @@ impl<'a> Update<'a> {
         changes: &'a [Difference],
     ) -> Update<'a> {
         let mut target = object.spec.clone();
-        for row in table.iter().filter(|row| !row.is_readable() || !row.is_planned()) {
+        // What the object does not report, or is not held to, can only come from the spec.
+        for row in
+            table.iter().filter(|row| row.role != Role::Observed && !(row.is_readable() && row.is_planned()))
+        {
             if let Some(value) = json::get(spec, &row.path) {
                 json::set(&mut target, &row.path, value.clone());
             }

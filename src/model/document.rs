@@ -10,7 +10,10 @@ use uuid::Uuid;
 use super::{
     kind::{Key, Kind},
     policy::Policy,
+    schema,
+    shape::Shape,
     status::Status,
+    yaml::{Content, Node},
 };
 
 /// The members that replies add. They are ignored on input, so that GET, edit, PUT works.
@@ -35,6 +38,12 @@ pub struct Document {
 }
 
 impl Document {
+    /// Its cluster and its namespace, as far as it has them.
+    pub fn parents(&self) -> (Option<String>, Option<String>) {
+        let present = |name: &String| Some(name.clone()).filter(|name| !name.is_empty());
+        (present(&self.cluster), present(&self.namespace))
+    }
+
     pub fn key(&self, project: &str) -> Key {
         Key {
             kind: self.kind,
@@ -75,6 +84,24 @@ pub struct Resource {
 /// Covers what users write and nothing else. The id keeps it from matching a namesake made later.
 pub fn etag(id: Uuid, generation: i64) -> String {
     format!("\"{}-{generation}\"", id.simple())
+}
+
+/// A document from YAML, read by the schema of the kind that it names, or else of `kind`.
+pub fn from_yaml(node: &Node, kind: Option<Kind>) -> Value {
+    let named = || node.get("kind")?.to_json().as_str()?.parse().ok();
+    kind.or_else(named).map_or(&Shape::Any, schema::document_shape).read_yaml(node)
+}
+
+/// The documents of a YAML stream. Each may also be a list of them, bare or under `resources` or `items`.
+pub fn documents_in(stream: &[Node]) -> Vec<&Node> {
+    fn unwrapped(node: &Node) -> &[Node] {
+        let wrapped = node.get("resources").or(node.get("items")).filter(|_| node.get("kind").is_none());
+        match &wrapped.unwrap_or(node).value {
+            Content::List(nodes) => nodes,
+            _ => std::slice::from_ref(node),
+        }
+    }
+    stream.iter().flat_map(unwrapped).collect()
 }
 
 /// One page of a list.

@@ -16,6 +16,15 @@ pub struct FieldError {
     pub line: Option<u64>,
 }
 
+impl FieldError {
+    /// Which of the request's documents it is about, and its pointer within that one.
+    pub fn in_document(&self) -> (usize, &str) {
+        let Some(rest) = self.pointer.strip_prefix("/resources/") else { return (0, &self.pointer) };
+        let (index, pointer) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
+        (index.parse().unwrap_or_default(), pointer)
+    }
+}
+
 /// Collects every bad field, so that one reply can list them all.
 #[derive(Debug, Default)]
 pub struct FieldErrors(Vec<FieldError>);
@@ -27,7 +36,7 @@ impl FieldErrors {
     /// Records an error, unless it only follows from one about the same field or its parent.
     pub fn add(&mut self, pointer: impl Into<String>, message: impl Into<String>) {
         let pointer = pointer.into();
-        if self.0.len() < Self::LIMIT && !self.covers(&pointer) {
+        if self.0.len() < Self::LIMIT && !self.is_about(&pointer) {
             self.0.push(FieldError { pointer, message: message.into(), line: None });
         }
     }
@@ -64,9 +73,16 @@ impl FieldErrors {
         self.0
     }
 
-    fn covers(&self, pointer: &str) -> bool {
+    /// Whether the field at `pointer`, or a parent of it, has been reported.
+    pub fn is_about(&self, pointer: &str) -> bool {
         let mut rests = self.0.iter().filter_map(|error| pointer.strip_prefix(&error.pointer));
         rests.any(|rest| rest.is_empty() || rest.starts_with('/'))
+    }
+}
+
+impl From<Vec<FieldError>> for FieldErrors {
+    fn from(errors: Vec<FieldError>) -> FieldErrors {
+        FieldErrors(errors)
     }
 }
 

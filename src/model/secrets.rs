@@ -38,15 +38,21 @@ impl Secrets {
         spec
     }
 
-    /// Puts back each secret that `spec` does not mention, since nobody can read one to send it again.
-    /// An explicit null removes a secret, and so does giving its alternative.
+    /// For a PUT: puts back each secret that `spec` does not mention, since nobody can read one to send
+    /// it again. An explicit null removes a secret, and so does giving its alternative.
     pub fn keep_omitted(&self, spec: &mut Value) {
         for (path, value) in &self.values {
-            let mentions = |path: &str| spec.pointer(&format!("/{}", path.replace('.', "/"))).is_some();
-            let alternative =
-                path.strip_suffix("login.password").map(|machine| format!("{machine}login.key_pair"));
-            if !mentions(path) && !alternative.is_some_and(|path| mentions(&path)) {
+            if !mentions(spec, path) && !gives_alternative(spec, path) {
                 json::set(spec, path, value.clone());
+            }
+        }
+    }
+
+    /// For a PATCH: takes out of `spec` each secret that `patch` replaces whole instead of merging into.
+    pub fn drop_superseded(&self, patch: &Value, spec: &mut Value) {
+        for path in self.values.keys() {
+            if gives_alternative(patch, path) || (path == "credentials" && mentions(patch, path)) {
+                json::remove(spec, path);
             }
         }
     }
@@ -72,6 +78,10 @@ impl Secrets {
         found
     }
 
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        self.values.keys().map(String::as_str)
+    }
+
     /// The paths at which `other` differs.
     pub fn changed_paths<'a>(&'a self, other: &'a Secrets) -> impl Iterator<Item = &'a str> {
         let added = other.values.keys().filter(|path| !self.values.contains_key(*path));
@@ -88,6 +98,16 @@ impl fmt::Debug for Secrets {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_set().entries(self.values.keys()).finish()
     }
+}
+
+fn mentions(spec: &Value, path: &str) -> bool {
+    path.split('.').try_fold(spec, |value, key| value.get(key)).is_some()
+}
+
+/// A key pair takes the place of a password.
+fn gives_alternative(spec: &Value, path: &str) -> bool {
+    path.strip_suffix("login.password")
+        .is_some_and(|machine| json::get(spec, &format!("{machine}login.key_pair")).is_some())
 }
 
 /// Whether the field at `path` is a secret or holds one.

@@ -94,15 +94,15 @@ impl Shape {
     }
 
     /// Turns YAML into JSON. Where text is wanted a scalar stays as typed, so `1.30` is not `1.3`.
-    pub fn from_yaml(&self, node: &Node) -> Value {
+    pub fn read_yaml(&self, node: &Node) -> Value {
         match (self, &node.value) {
             (Shape::Text { .. }, Content::Plain { text, .. }) => text.as_str().into(),
             (Shape::List(item), Content::List(nodes)) => {
-                nodes.iter().map(|node| item.from_yaml(node)).collect()
+                nodes.iter().map(|node| item.read_yaml(node)).collect()
             }
             (_, Content::Map(entries)) => entries
                 .iter()
-                .map(|(key, node)| (key.clone(), self.member(key).unwrap_or(&Shape::Any).from_yaml(node)))
+                .map(|(key, node)| (key.clone(), self.member(key).unwrap_or(&Shape::Any).read_yaml(node)))
                 .collect(),
             _ => node.to_json(),
         }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use strum::{Display, EnumString, IntoStaticStr};
+use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 use utoipa::ToSchema;
 
 /// At work: `pending`, `creating`, `updating`, `deleting`, `stalled`. The others are at rest.
@@ -24,6 +24,7 @@ use utoipa::ToSchema;
     Display,
     EnumString,
     IntoStaticStr,
+    VariantArray,
 )]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
@@ -43,6 +44,8 @@ pub enum Phase {
 }
 
 impl Phase {
+    pub const ALL: &[Phase] = Phase::VARIANTS;
+
     pub fn at_work(self) -> bool {
         matches!(self, Phase::Pending | Phase::Creating | Phase::Updating | Phase::Deleting | Phase::Stalled)
     }
@@ -153,7 +156,7 @@ pub struct ServiceStatus {
 }
 
 /// The codes of `status.reason`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, strum::VariantArray)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, VariantArray)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Reason {

@@ -91,8 +91,21 @@ pub struct Server {
 impl Server {
     /// Starts the server in `dir`, creating its data on first use, and blocks until it accepts connections.
     pub fn start(dir: &Path, durability: Durability) -> Result<Self> {
-        Self::try_start(dir, durability)
-            .with_context(|| format!("cannot start PostgreSQL in {}", dir.display()))
+        Directory::lock(dir)
+            .and_then(|directory| Self::start_in(directory, durability))
+            .with_context(|| failure(dir))
+    }
+
+    /// Starts a throwaway server in `dir`, in place of whatever data was there.
+    pub fn start_empty(dir: &Path) -> Result<Self> {
+        let start = || {
+            let directory = Directory::lock(dir)?;
+            if directory.data().exists() {
+                fs::remove_dir_all(directory.data())?;
+            }
+            Self::start_in(directory, Durability::Throwaway)
+        };
+        start().with_context(|| failure(dir))
     }
 
     /// The connection URL of one of its databases. The database `postgres` always exists.
@@ -102,8 +115,7 @@ impl Server {
         format!("postgres://{SUPERUSER}@localhost:{PORT}/{database}?host={socket_dir}&sslmode=disable")
     }
 
-    fn try_start(dir: &Path, durability: Durability) -> Result<Self> {
-        let directory = Directory::lock(dir)?;
+    fn start_in(directory: Directory, durability: Durability) -> Result<Self> {
         let data = directory.data();
         let account = Account::for_data(&data)?;
         let installation = Installation::for_data(&data, &account)?;
@@ -150,6 +162,10 @@ impl Drop for Server {
             tracing::warn!(%error, "cannot wait for PostgreSQL to stop");
         }
     }
+}
+
+fn failure(dir: &Path) -> String {
+    format!("cannot start PostgreSQL in {}", dir.display())
 }
 
 /// Creates the data under another name first, so that an interrupted run leaves no half of it.

@@ -24,11 +24,11 @@ pub struct NewEvent {
 impl NewEvent {
     pub fn about(record: &Record, what: EventType, actor: &str, message: impl Into<String>) -> NewEvent {
         let document = record.document();
-        let present = |name: &String| Some(name.clone()).filter(|name| !name.is_empty());
+        let (cluster, namespace) = document.parents();
         NewEvent {
             kind: document.kind.to_string(),
-            cluster: present(&document.cluster),
-            namespace: present(&document.namespace),
+            cluster,
+            namespace,
             generation: Some(record.stored.generation),
             ..NewEvent::about_token(&record.stored.project, &document.name, what, actor, message)
         }

@@ -37,7 +37,7 @@ pub struct Shown {
     pub(super) document: String,
     pub(super) phase: String,
     pub reconciling: bool,
-    pub(super) deleting: bool,
+    pub deleting: bool,
     pub(super) observed_at: Option<jiff_sqlx::Timestamp>,
     pub(super) report: String,
 }
@@ -69,8 +69,13 @@ impl Shown {
         out.push('}');
     }
 
+    /// Enough bytes for its JSON.
+    pub fn size(&self) -> usize {
+        self.document.len() + self.report.len() + 128
+    }
+
     pub fn json(&self) -> String {
-        let mut out = String::with_capacity(self.document.len() + self.report.len() + 128);
+        let mut out = String::with_capacity(self.size());
         self.write_json(&mut out);
         out
     }

@@ -32,10 +32,8 @@ impl Cloud for Alibaba {
     fn profile(&self) -> Profile {
         Profile {
             title: "Alibaba Cloud ACK",
-            credentials: &[
-                &["access_key_id", "secret_access_key"],
-                &["access_key_id", "secret_access_key", "security_token"],
-            ],
+            credentials: super::ACCESS_KEYS,
+            settings: &[],
             // ACK publishes no rates, so these are modest.
             reads_per_second: 10.0,
             writes_per_second: 2.0,

@@ -56,7 +56,8 @@ impl Cloud for Cce {
     fn profile(&self) -> Profile {
         Profile {
             title: self.pick("Huawei Cloud CCE", "Open Telekom Cloud CCE"),
-            credentials: &[&["access_key_id", "secret_access_key"]],
+            credentials: super::ACCESS_KEYS,
+            settings: &["project_ids"],
             // CCE documents no limit, but has been seen to take about ten writes a minute.
             reads_per_second: 10.0,
             writes_per_second: 0.15,

@@ -27,6 +27,7 @@ impl Cloud for Ionos {
         Profile {
             title: "IONOS Managed Kubernetes",
             credentials: &[&["token"], &["username", "password"]],
+            settings: &["contract_number"],
             // Half of a contract's allowance, which other tools draw on too.
             reads_per_second: 5.0,
             writes_per_second: 1.0,

@@ -31,7 +31,8 @@ impl Cloud for Tencent {
     fn profile(&self) -> Profile {
         Profile {
             title: "Tencent Kubernetes Engine",
-            credentials: &[&["access_key_id", "secret_access_key"]],
+            credentials: super::ACCESS_KEYS,
+            settings: &[],
             // Each action allows 20 a second, which other tools draw on too.
             reads_per_second: 10.0,
             writes_per_second: 5.0,

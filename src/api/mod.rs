@@ -1,0 +1,104 @@
+//! The HTTP API. Each [`route::Route`] gives a handler, its access rule and its OpenAPI entry at once.
+
+mod input;
+mod openapi;
+mod problem;
+mod project_routes;
+mod resource_routes;
+mod route;
+mod schemas;
+
+use std::time::Instant;
+
+use axum::{
+    Router,
+    body::Bytes,
+    extract::{Request, State},
+    http::{HeaderValue, Method, header},
+    middleware::{self, Next},
+    response::{IntoResponse, Redirect, Response},
+    routing::get,
+};
+use tower_http::catch_panic::CatchPanicLayer;
+use tracing::Instrument;
+use utoipa_swagger_ui::{Config, SwaggerUi};
+
+pub use self::problem::Problem;
+use self::route::Route;
+use crate::{
+    model::schema::Components,
+    service::{Code, Result, Service},
+};
+
+fn routes(components: &mut Components) -> Vec<Route> {
+    let mut routes = resource_routes::all(components);
+    routes.extend(project_routes::all(components));
+    routes
+}
+
+/// The OpenAPI document, as it is served and committed.
+pub fn openapi() -> String {
+    let mut components = Components::default();
+    let routes = routes(&mut components);
+    format!("{:#}\n", openapi::document(&routes, components))
+}
+
+/// The whole API.
+pub fn router(service: Service) -> Router {
+    let document = Bytes::from(openapi());
+    let docs = SwaggerUi::new("/docs")
+        .config(Config::new(["/openapi.json"]).validator_url("none").persist_authorization(true));
+    let router = routes(&mut Components::default())
+        .into_iter()
+        .fold(Router::new(), |router, route| route.mount(router));
+    let router = router
+        .route("/openapi.json", get(|| async { ([(header::CONTENT_TYPE, "application/json")], document) }))
+        .route("/", get(Redirect::temporary("/docs/")))
+        .merge(docs);
+    finish(router, service)
+}
+
+/// All that a worker serves.
+pub fn health_router(service: Service) -> Router {
+    finish(Router::new(), service)
+}
+
+fn finish(router: Router<Service>, service: Service) -> Router {
+    router
+        .route("/healthz", get("ok\n"))
+        .route("/readyz", get(ready))
+        .fallback(async || Code::NotFound.error("there is no such route; /docs lists them all"))
+        .method_not_allowed_fallback(async || {
+            Code::MethodNotAllowed.error("this route does not take that method")
+        })
+        .layer(CatchPanicLayer::custom(|_| Code::Internal.error("an internal error").into_response()))
+        .layer(middleware::from_fn(trace))
+        .with_state(service)
+}
+
+async fn ready(State(service): State<Service>) -> Result<&'static str> {
+    service.check_ready().await.map(|()| "ok\n")
+}
+
+/// Gives each request an id, in its reply and on its log lines. Reads that succeed are logged at debug level.
+async fn trace(request: Request, next: Next) -> Response {
+    const REQUEST_ID: &str = "x-request-id";
+    let is_fit =
+        |id: &&HeaderValue| (1..=64).contains(&id.len()) && id.as_bytes().iter().all(u8::is_ascii_graphic);
+    let given = request.headers().get(REQUEST_ID).filter(is_fit).cloned();
+    let id = given.unwrap_or_else(|| {
+        HeaderValue::from_str(&format!("{:016x}", rand::random::<u64>())).expect("hex digits")
+    });
+    let span = tracing::info_span!("request", request_id = id.to_str().unwrap_or_default());
+    let (method, uri, started) = (request.method().clone(), request.uri().clone(), Instant::now());
+
+    let mut response = next.run(request).instrument(span.clone()).await;
+    let (path, status, elapsed) = (uri.path(), response.status().as_u16(), started.elapsed());
+    if method == Method::GET && status < 400 {
+        tracing::debug!(parent: &span, %method, path, status, ?elapsed);
+    } else {
+        tracing::info!(parent: &span, %method, path, status, ?elapsed);
+    }
+    response.headers_mut().insert(REQUEST_ID, id);
+    response
+}

@@ -1,0 +1,335 @@
+//! Turns what a user sent into the record that would be stored, or into a list of all that is wrong.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use serde_json::{Value, json};
+
+use super::{Caller, Code, Error, Result, accounts, inventory::Inventory, rules, support};
+use crate::{
+    model::{
+        document::{Document, REPLY_MEMBERS},
+        errors::{FieldErrors, suggestion},
+        formats, json,
+        kind::{Key, Kind},
+        policy::{Management, OnDelete},
+        preview::Outcome,
+        schema,
+        status::Phase,
+    },
+    reconcile::claim_of,
+    store::Record,
+};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mode {
+    Create,
+    /// Creates or replaces.
+    Put,
+    /// RFC 7396.
+    Patch,
+}
+
+/// One document of a request.
+pub struct Edit {
+    /// A part that neither URL nor body gave, or gave badly, is empty; `draft` reports it.
+    pub key: Key,
+    pub mode: Mode,
+    pub body: Value,
+}
+
+impl Edit {
+    /// `implied` has the parts of the key that the URL gives; the body gives the others.
+    pub fn new(mut key: Key, mode: Mode, body: Value) -> Edit {
+        let parts =
+            [("cluster", key.kind.in_cluster()), ("namespace", key.kind.in_namespace()), ("name", true)];
+        for ((member, applies), part) in
+            parts.into_iter().zip([&mut key.cluster, &mut key.namespace, &mut key.name])
+        {
+            if let Some(given) = body[member]
+                .as_str()
+                .filter(|given| applies && part.is_empty() && formats::name(given).is_ok())
+            {
+                *part = given.into();
+            }
+        }
+        if key.kind == Kind::Project {
+            key.project.clone_from(&key.name);
+        }
+        Edit { key, mode, body }
+    }
+
+    /// One document of an apply, which says for itself what it is.
+    pub(super) fn of_document(project: &str, body: Value) -> Result<Edit, FieldErrors> {
+        let kinds = || Kind::ALL.iter().filter(|kind| **kind != Kind::Project);
+        let word = body["kind"].as_str().unwrap_or_default();
+        if let Some(&kind) = kinds().find(|kind| kind.as_str() == word) {
+            return Ok(Edit::new(Key::new(kind, project, ""), Mode::Put, body));
+        }
+        let mut errors = FieldErrors::default();
+        let fix = suggestion(word, kinds().map(|kind| kind.as_str()));
+        match (body.is_object(), word) {
+            (false, _) => errors.add("", "must be an object with kind, name and spec"),
+            (_, "") => errors.add("/kind", format!("is required; {fix}")),
+            (_, "Project") => {
+                errors.add("/kind", "a project is not applied; create it with POST /v1/projects")
+            }
+            _ => errors.add("/kind", format!("unknown kind; {fix}")),
+        }
+        Err(errors)
+    }
+
+    /// The other records that it refers to.
+    pub(super) fn references(&self) -> impl Iterator<Item = Key> {
+        let named = |pointer| json::text(&self.body, pointer).filter(|name| formats::name(name).is_ok());
+        let account = named("/spec/account").map(|name| Key::new(Kind::Account, &self.key.project, name));
+        let pool = named("/spec/pool").map(|name| Key {
+            kind: Kind::NodePool,
+            name: name.into(),
+            ..self.key.clone()
+        });
+        // A patch is about something that exists, so its project does.
+        let project = (self.mode != Mode::Patch).then(|| Key::project(&self.key.project));
+        [Some(self.key.clone()), account, pool, project].into_iter().flatten()
+    }
+}
+
+/// A record as an edit would leave it.
+pub(super) struct Draft {
+    pub record: Record,
+    pub before: Option<Record>,
+}
+
+impl Draft {
+    pub fn outcome(&self) -> Outcome {
+        match &self.before {
+            None => Outcome::Created,
+            Some(before) if before.stored.generation == self.record.stored.generation => Outcome::Unchanged,
+            Some(_) => Outcome::Updated,
+        }
+    }
+
+    /// The paths in which it differs from the stored record: those of the spec, and `labels`, `policy`, `cloud_id`.
+    pub fn changed_paths(&self) -> Vec<String> {
+        let Some(before) = &self.before else { return Vec::new() };
+        let (old, new) = (before.document(), self.record.document());
+        let outer = [
+            ("labels", old.labels != new.labels),
+            ("policy", old.policy != new.policy),
+            ("cloud_id", old.cloud_id != new.cloud_id),
+        ];
+        let mut paths: Vec<String> =
+            outer.iter().filter(|(_, changed)| *changed).map(|(path, _)| path.to_string()).collect();
+        let (old, new) =
+            (BTreeMap::from_iter(json::leaves(&old.spec)), BTreeMap::from_iter(json::leaves(&new.spec)));
+        let differing = old.keys().chain(new.keys()).filter(|keys| old.get(*keys) != new.get(*keys));
+        paths.extend(differing.map(|keys| keys.join(".")));
+        paths.extend(before.secrets.changed_paths(&self.record.secrets).map(String::from));
+        paths.sort();
+        paths.dedup();
+        paths
+    }
+}
+
+pub(super) fn draft(edit: &Edit, inventory: &Inventory, caller: &Caller, now: Timestamp) -> Result<Draft> {
+    let key = &edit.key;
+    let before = match (edit.mode, inventory.get(key)) {
+        (Mode::Patch, None) => return Err(Error::not_found(key)),
+        (Mode::Create | Mode::Put, Some(before)) if before.deleting => {
+            return Err(Code::Deleting.error(format!("{key} is being deleted; wait until it is gone")));
+        }
+        (Mode::Create, Some(_)) => {
+            return Err(Code::AlreadyExists.error(format!("{key} exists already; use PUT or PATCH")));
+        }
+        (_, before) => before,
+    };
+    let mut errors = FieldErrors::default();
+    let mut document = read_document(edit, before, &mut errors)?;
+    settle_policy(&mut document, edit, before, &mut errors);
+    for (label, value) in &document.labels {
+        if let Err(rule) = formats::label_key(label).and(formats::label_value(value)) {
+            errors.add(format!("/labels/{}", json::escape(label)), rule);
+        }
+    }
+
+    let mut record = before.cloned().unwrap_or_else(|| Record::new(&key.project, document.clone(), now));
+    let parent = parent(&document, key, before, inventory, &mut errors)?;
+    record.parent_id = parent.map(Record::id).or(record.parent_id);
+    record.provider = match key.kind {
+        Kind::Account => document.spec["provider"].as_str().and_then(|provider| provider.parse().ok()),
+        _ => parent.and_then(|parent| parent.provider),
+    };
+    match key.kind {
+        Kind::Project => {}
+        Kind::Account => accounts::check(&document, before, caller, &mut errors)?,
+        _ => {
+            let candidate = Candidate { document: &document, before, parent, inventory, key };
+            rules::check(&candidate, &mut errors);
+            support::check(&candidate, &mut errors);
+        }
+    }
+    if !errors.is_empty() {
+        return Err(errors.into());
+    }
+
+    record.secrets = record.secrets.split(key.kind, &mut document.spec);
+    record.stored.document = document;
+    if before.is_none_or(|before| before.document() != record.document() || before.secrets != record.secrets)
+    {
+        advance(&mut record, now);
+    }
+    Ok(Draft { record, before: before.cloned() })
+}
+
+/// A reconciled document that has passed its schema, and all that its rules need to see.
+pub(super) struct Candidate<'a> {
+    pub key: &'a Key,
+    /// With its secrets.
+    pub document: &'a Document,
+    pub before: Option<&'a Record>,
+    /// A cluster's account, or a child's cluster. `None` has been reported.
+    pub parent: Option<&'a Record>,
+    pub inventory: &'a Inventory,
+}
+
+impl Candidate<'_> {
+    /// Its object exists, or may, and so is bound by what the cloud can change.
+    pub fn existing(&self) -> Option<&Record> {
+        self.before.filter(|before| before.engaged && before.phase != Phase::Missing)
+    }
+}
+
+/// The whole document that the edit makes, with its secrets, and without the parts that fail the schema.
+fn read_document(edit: &Edit, before: Option<&Record>, errors: &mut FieldErrors) -> Result<Document> {
+    let Value::Object(members) = &edit.body else { return Err(Error::field("", "must be an object")) };
+    let given = members.iter().filter(|(name, _)| !REPLY_MEMBERS.contains(&name.as_str()));
+    let mut body: Value = given.map(|(name, value)| (name.clone(), value.clone())).collect();
+    match before {
+        Some(before) if edit.mode == Mode::Patch => {
+            let mut whole = json!(before.document());
+            whole["spec"] = before.secrets.join(&whole["spec"]);
+            before.secrets.drop_superseded(&body["spec"], &mut whole["spec"]);
+            json_patch::merge(&mut whole, &body);
+            body = whole;
+        }
+        Some(before) if body["spec"].is_object() => before.secrets.keep_omitted(&mut body["spec"]),
+        _ => {}
+    }
+    if body["spec"].is_null() {
+        body["spec"] = json!({});
+    }
+
+    let key = &edit.key;
+    schema::document_shape(key.kind).clean(&mut body, "", errors);
+    let parts = [
+        ("cluster", key.kind.in_cluster(), &key.cluster),
+        ("namespace", key.kind.in_namespace(), &key.namespace),
+        ("name", true, &key.name),
+    ];
+    for (member, _, part) in parts.into_iter().filter(|(_, applies, _)| *applies) {
+        if part.is_empty() {
+            errors.add(format!("/{member}"), "is required");
+        } else if body.get(member).is_some_and(|given| given != part) {
+            errors.add(
+                format!("/{member}"),
+                format!("must be `{part}`, as in the URL; nothing can be renamed or moved"),
+            );
+        } else if let Err(rule) = formats::name(part) {
+            errors.add(format!("/{member}"), rule);
+        }
+        body[member] = part.as_str().into();
+    }
+    body["kind"] = key.kind.as_str().into();
+    if body.get("spec").is_none() {
+        body["spec"] = json!({});
+    }
+    Ok(serde_json::from_value(body)?)
+}
+
+/// Fixes `management` and `on_delete`, so that a later file that omits them cannot disarm them.
+fn settle_policy(document: &mut Document, edit: &Edit, before: Option<&Record>, errors: &mut FieldErrors) {
+    if !document.kind.is_reconciled() {
+        return;
+    }
+    let old = before.map(Record::document);
+    let (old_id, live_id) =
+        (old.and_then(|old| old.cloud_id.clone()), before.and_then(|before| before.memory.cloud_id()));
+    // Naming the object that the record has anyway adopts nothing.
+    if document.cloud_id.is_none() || document.cloud_id.as_deref() == live_id {
+        document.cloud_id.clone_from(&old_id);
+    }
+    let adopts = document.cloud_id != old_id;
+    if document.cloud_id.as_ref().is_some_and(|id| id.trim().is_empty()) {
+        errors.add("/cloud_id", "must not be empty");
+    } else if adopts && before.is_some_and(|before| before.engaged && before.phase != Phase::Missing) {
+        errors.add("/cloud_id", "this record has its object; another can be named only once that is missing");
+    }
+
+    let policy = &mut document.policy;
+    let mentioned = |member: &str| edit.body.pointer(&format!("/policy/{member}")).is_some();
+    let kept = old.filter(|_| !adopts).map(|old| old.policy.clone()).unwrap_or_default();
+    if !mentioned("management") {
+        policy.management = kept.management;
+    }
+    if !mentioned("on_delete") {
+        policy.on_delete = kept.on_delete;
+    }
+    let (management, on_delete) = match (&document.cloud_id, document.spec.get("server_id")) {
+        (Some(_), _) => (Management::Observe, OnDelete::Forget),
+        (None, Some(_)) => (Management::Manage, OnDelete::Detach),
+        (None, None) => (Management::Manage, OnDelete::Destroy),
+    };
+    policy.management.get_or_insert(management);
+    policy.on_delete.get_or_insert(on_delete);
+}
+
+/// The record that this one depends on.
+fn parent<'a>(
+    document: &Document,
+    key: &Key,
+    before: Option<&Record>,
+    inventory: &'a Inventory,
+    errors: &mut FieldErrors,
+) -> Result<Option<&'a Record>> {
+    let (pointer, parent_key) = match key.kind {
+        Kind::Project => return Ok(None),
+        Kind::Account => return Ok(inventory.get(&Key::project(&key.project))),
+        Kind::Cluster => (
+            "/spec/account",
+            Key::new(Kind::Account, &key.project, document.spec["account"].as_str().unwrap_or_default()),
+        ),
+        _ => ("/cluster", key.cluster_key()),
+    };
+    let parent = inventory.get(&parent_key);
+    match parent {
+        None => errors.add(pointer, format!("there is no {parent_key} in this project")),
+        Some(parent) if parent.deleting && before.is_none() => {
+            return Err(Code::Deleting.error(format!("{parent_key} is being deleted")));
+        }
+        Some(_) => {}
+    }
+    Ok(parent)
+}
+
+/// Starts a new generation.
+fn advance(record: &mut Record, now: Timestamp) {
+    record.stored.generation += 1;
+    record.stored.updated_at = now;
+    record.claim = claim_of(record);
+    set_to_work(record);
+}
+
+/// From the moment a write is acknowledged, its resource shows as at work.
+pub(super) fn set_to_work(record: &mut Record) {
+    record.reconciling = record.kind().is_reconciled();
+    record.phase = match record.phase {
+        _ if !record.reconciling => {
+            record.report.observed_generation = record.stored.generation;
+            Phase::Ready
+        }
+        _ if record.deleting => Phase::Deleting,
+        Phase::Creating => Phase::Creating,
+        _ if record.engaged => Phase::Updating,
+        _ => Phase::Pending,
+    };
+}

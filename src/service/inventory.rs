@@ -1,0 +1,68 @@
+//! The records that one request is judged against.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use jiff::Timestamp;
+
+use super::{Edit, Error, Result, Service};
+use crate::{
+    model::{
+        document::Document,
+        kind::{Key, Kind},
+    },
+    store::Record,
+};
+
+#[derive(Default)]
+pub(super) struct Inventory(BTreeMap<Key, Record>);
+
+impl Inventory {
+    pub fn get(&self, key: &Key) -> Option<&Record> {
+        self.0.get(key)
+    }
+
+    pub fn require(&self, key: &Key) -> Result<&Record> {
+        self.get(key).ok_or_else(|| Error::not_found(key))
+    }
+
+    /// Later documents of the same request see this one.
+    pub fn insert(&mut self, record: Record) {
+        self.0.insert(record.key(), record);
+    }
+
+    /// Stands in for an invalid document, so that its children's errors are found too, and only theirs.
+    pub fn stand_in(&mut self, edit: &Edit, now: Timestamp) {
+        if self.get(&edit.key).is_some() {
+            return;
+        }
+        let Key { kind, project, cluster, namespace, name } = edit.key.clone();
+        let (labels, policy, spec) = (Default::default(), Default::default(), edit.body["spec"].clone());
+        let mut record = Record::new(
+            &project,
+            Document { kind, name, cluster, namespace, cloud_id: None, labels, policy, spec },
+            now,
+        );
+        if kind == Kind::Cluster {
+            record.provider = self.account_of(&record).ok().and_then(|account| account.provider);
+        }
+        self.insert(record);
+    }
+
+    pub fn account_of(&self, cluster: &Record) -> Result<&Record> {
+        self.require(&Key::new(
+            Kind::Account,
+            &cluster.stored.project,
+            cluster.spec_text("account").unwrap_or_default(),
+        ))
+    }
+}
+
+impl Service {
+    /// The records at `keys` with their clusters and accounts, in one round trip.
+    pub(super) async fn inventory(&self, keys: impl IntoIterator<Item = Key>) -> Result<Inventory> {
+        let with_cluster = |key: Key| [key.kind.in_cluster().then(|| key.cluster_key()), Some(key)];
+        let keys: BTreeSet<Key> = keys.into_iter().flat_map(with_cluster).flatten().collect();
+        let records = self.store.records(&Vec::from_iter(keys)).await?;
+        Ok(Inventory(records.into_iter().map(|record| (record.key(), record)).collect()))
+    }
+}

@@ -1,0 +1,3 @@
+//! What is particular to each cloud.
+
+mod ionos;

@@ -1,0 +1,160 @@
+//! The processes under test: PostgreSQL, `fleetwright sandbox` and `fleetwright serve`.
+
+use std::{
+    io::{BufRead, BufReader},
+    path::Path,
+    process::{Child, Command, ExitStatus, Stdio},
+    sync::LazyLock,
+};
+
+use fleetwright::postgres;
+use rustix::process::{Pid, Signal, kill_process};
+use sqlx::{AssertSqlSafe, Connection, PgConnection};
+use tempfile::NamedTempFile;
+
+pub const ADMIN_TOKEN: &str = "admin-token-for-tests";
+const SECRET_KEY: &str = "AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8=";
+
+/// It stops when the test process ends.
+static POSTGRES: LazyLock<postgres::Server> = LazyLock::new(|| {
+    postgres::Server::start_empty(&Path::new(env!("CARGO_TARGET_TMPDIR")).join("postgres")).unwrap()
+});
+
+/// How a test's service and sandbox differ from the usual.
+#[derive(Clone)]
+pub struct Setup {
+    pub sandbox_flags: Vec<String>,
+    /// Settings of `serve`, by the end of their variable's name. Later ones win.
+    pub settings: Vec<(&'static str, String)>,
+}
+
+impl Default for Setup {
+    fn default() -> Setup {
+        let settings = [
+            ("LISTEN", "127.0.0.1:0"),
+            ("ADMIN_TOKEN", ADMIN_TOKEN),
+            ("SECRET_KEY", SECRET_KEY),
+            ("DATABASE_CONNECTIONS", "4"),
+            ("DRIFT_INTERVAL", "300ms"),
+            ("SETTLE_TIME", "1500ms"),
+            ("LEASE", "2s"),
+            ("LOG_FORMAT", "text"),
+        ];
+        Setup {
+            sandbox_flags: ["--delay=100ms", "--no-limits"].map(Into::into).into(),
+            settings: settings.map(|(name, value)| (name, value.into())).into(),
+        }
+    }
+}
+
+impl Setup {
+    pub fn with(mut self, name: &'static str, value: &str) -> Setup {
+        self.settings.push((name, value.into()));
+        self
+    }
+}
+
+/// The URL of a new, empty database.
+pub async fn new_database() -> String {
+    let name = format!("test_{}", uuid::Uuid::new_v4().simple());
+    let mut connection = PgConnection::connect(&POSTGRES.url("postgres")).await.unwrap();
+    sqlx::raw_sql(AssertSqlSafe(format!("CREATE DATABASE {name}"))).execute(&mut connection).await.unwrap();
+    POSTGRES.url(&name)
+}
+
+/// The binary, deaf to the settings and proxies of whoever runs the tests.
+pub fn fleetwright() -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_fleetwright"));
+    for (name, _) in std::env::vars()
+        .filter(|(name, _)| name.starts_with("FLEETWRIGHT_") || name.to_lowercase().ends_with("_proxy"))
+    {
+        command.env_remove(name);
+    }
+    command.env("RUST_BACKTRACE", "0");
+    command
+}
+
+/// A process that has said its first line. It is killed on drop, and a failing test shows its log.
+pub struct Process {
+    child: Child,
+    pub first_line: String,
+    log: NamedTempFile,
+    _output: BufReader<std::process::ChildStdout>,
+}
+
+impl Process {
+    pub fn start(command: &mut Command) -> Process {
+        let log = NamedTempFile::new().unwrap();
+        let mut child = command
+            .stdin(Stdio::null())
+            .stdout(Stdio::piped())
+            .stderr(log.reopen().unwrap())
+            .spawn()
+            .unwrap();
+        let mut output = BufReader::new(child.stdout.take().unwrap());
+        let first_line = (&mut output).lines().map(Result::unwrap).find(|line| !line.is_empty());
+        let process = Process { child, first_line: first_line.unwrap_or_default(), log, _output: output };
+        assert!(!process.first_line.is_empty(), "it ended at once: {}", process.log());
+        process
+    }
+
+    pub fn log(&self) -> String {
+        std::fs::read_to_string(self.log.path()).unwrap()
+    }
+
+    pub fn signal(&self, signal: Signal) {
+        kill_process(Pid::from_child(&self.child), signal).unwrap();
+    }
+
+    pub fn end(&mut self, signal: Signal) -> ExitStatus {
+        self.signal(signal);
+        self.child.wait().unwrap()
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+        if std::thread::panicking() {
+            let log = self.log();
+            eprintln!(
+                "{}",
+                log.lines()
+                    .rev()
+                    .take(40)
+                    .collect::<Vec<_>>()
+                    .into_iter()
+                    .rev()
+                    .collect::<Vec<_>>()
+                    .join("\n")
+            );
+        }
+    }
+}
+
+/// One `fleetwright serve`.
+pub struct Service {
+    pub process: Process,
+    pub url: String,
+}
+
+impl Service {
+    pub fn start(setup: &Setup) -> Service {
+        Service::from(Process::start(&mut Service::command(setup)))
+    }
+
+    pub fn command(setup: &Setup) -> Command {
+        let mut command = fleetwright();
+        command
+            .arg("serve")
+            .envs(setup.settings.iter().map(|(name, value)| (format!("FLEETWRIGHT_{name}"), value)));
+        command
+    }
+}
+
+impl From<Process> for Service {
+    fn from(process: Process) -> Service {
+        Service { url: process.first_line.rsplit(' ').next().unwrap().into(), process }
+    }
+}

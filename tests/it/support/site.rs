@@ -1,0 +1,148 @@
+//! A running service on a sandbox, and one cloud's part of the example fleet in it.
+
+use std::{fs::OpenOptions, io::Write, ops::Deref, path::Path};
+
+use rustix::process::Signal;
+use serde_json::{Value, json};
+
+use super::{
+    ADMIN_TOKEN, Api, Cloud, PROVIDERS, Service, Setup, documents, file, merged,
+    process::{Process, fleetwright, new_database},
+};
+
+pub const CLUSTER: &str = "clusters/shop";
+pub const POOL: &str = "clusters/shop/node-pools/workers";
+
+/// A service with the project `shop`, which has an account named after each of `providers`.
+pub struct World {
+    pub api: Api,
+    pub service: Service,
+    /// With the database's URL, so that it starts another replica.
+    pub setup: Setup,
+    /// What the sandbox printed.
+    pub manifest: Value,
+    _sandbox: Process,
+}
+
+impl World {
+    pub async fn start(setup: Setup, providers: &[&str]) -> World {
+        let sandbox = Process::start(fleetwright().arg("sandbox").args(&setup.sandbox_flags));
+        let manifest: Value = serde_json::from_str(&sandbox.first_line).unwrap();
+        let setup = setup.with("DATABASE_URL", &new_database().await);
+        let service = Service::start(&setup);
+        let api = Api { url: service.url.clone(), token: ADMIN_TOKEN.into() };
+        api.put("/v1/projects/shop", &json!({})).await.expect(201);
+        for provider in providers {
+            api.put(&format!("accounts/{provider}"), &json!({"spec": manifest["accounts"][provider]}))
+                .await
+                .expect(201);
+        }
+        World { api, service, setup, manifest, _sandbox: sandbox }
+    }
+
+    pub fn cloud(&self, provider: &str) -> Cloud {
+        Cloud { url: format!("{}/clouds/{provider}", self.manifest["control"].as_str().unwrap()) }
+    }
+
+    /// Kills the service outright.
+    pub fn crash(&mut self) {
+        self.service.process.end(Signal::KILL);
+    }
+
+    /// Starts the service again on the same database.
+    pub fn restart(&mut self) {
+        self.service = Service::start(&self.setup);
+        self.api.url = self.service.url.clone();
+    }
+
+    /// Appends each cloud's requests to a log, for the vendors' SDKs to judge.
+    async fn log_requests(&self, folder: &Path) {
+        std::fs::create_dir_all(folder).unwrap();
+        for provider in PROVIDERS {
+            let credentials = &self.manifest["accounts"][provider]["credentials"];
+            let key = credentials.get("access_key_id").and_then(Value::as_str).unwrap_or_default();
+            let requests = self.cloud(provider).requests().await;
+            // A request made with another key cannot be signed again with this one.
+            let ours = requests.iter().filter(|request| request["headers"].to_string().contains(key));
+            let lines: String = ours
+                .map(|request| format!("{}\n", json!({"credentials": credentials, "request": request})))
+                .collect();
+            let log =
+                OpenOptions::new().create(true).append(true).open(folder.join(format!("{provider}.jsonl")));
+            log.unwrap().write_all(lines.as_bytes()).unwrap();
+        }
+    }
+}
+
+impl Drop for World {
+    fn drop(&mut self) {
+        let Some(folder) = std::env::var_os("FLEETWRIGHT_REQUEST_LOG") else { return };
+        let runtime = || tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+        std::thread::scope(|scope| {
+            drop(scope.spawn(|| runtime().block_on(self.log_requests(folder.as_ref()))))
+        });
+    }
+}
+
+/// A world with one account, and the example's documents for it, not yet applied.
+pub struct Site {
+    pub world: World,
+    pub provider: &'static str,
+    pub cloud: Cloud,
+    /// At [`CLUSTER`].
+    pub cluster: Value,
+    /// At [`POOL`], with a fixed size of two.
+    pub pool: Value,
+}
+
+impl Site {
+    pub async fn new(provider: &'static str) -> Site {
+        Site::with(provider, Setup::default()).await
+    }
+
+    pub async fn with(provider: &'static str, setup: Setup) -> Site {
+        let world = World::start(setup, &[provider]).await;
+        let fleet = documents(&file("examples/fleet.yaml"));
+        let at = fleet.iter().position(|document| document["spec"]["account"] == provider).unwrap();
+        let cluster = merged(&fleet[at], json!({"name": "shop"}));
+        let pool =
+            merged(&fleet[at + 1], json!({"cluster": "shop", "spec": {"size": 2, "autoscaling": null}}));
+        Site { cloud: world.cloud(provider), world, provider, cluster, pool }
+    }
+
+    /// Brings the cluster and the pool to `ready`.
+    pub async fn build(&self) {
+        self.build_with(json!({}), json!({})).await;
+    }
+
+    /// The same with a merge patch on each document.
+    pub async fn build_with(&self, cluster: Value, pool: Value) {
+        self.apply(&[merged(&self.cluster, cluster), merged(&self.pool, pool)]).await.expect(200);
+        self.ready(POOL).await;
+        self.ready(CLUSTER).await;
+    }
+
+    /// Fails if the cloud receives a write during the next few drift checks.
+    pub async fn assert_quiet(&self) {
+        let before = self.cloud.writes().await;
+        self.after_some_checks(CLUSTER).await;
+        let requests = self.cloud.requests().await;
+        let last_write = requests.iter().rfind(|request| request["write"] == true);
+        assert_eq!(self.cloud.writes().await, before, "a write at rest: {last_write:#?}");
+    }
+
+    /// Deletes the cluster with all that it holds, which must leave nothing behind.
+    pub async fn demolish(&self) {
+        self.delete(&format!("{CLUSTER}?cascade=true")).await.expect(202);
+        self.gone(CLUSTER).await;
+        self.cloud.assert_empty().await;
+    }
+}
+
+impl Deref for Site {
+    type Target = Api;
+
+    fn deref(&self) -> &Api {
+        &self.world.api
+    }
+}
