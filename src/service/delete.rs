@@ -112,7 +112,8 @@ impl Service {
             .into_iter()
             .filter_map(|kind| cloud::driver(live.session.provider, kind))
         {
-            let found = driver.list(&live.scope()).await.unwrap_or_default();
+            let mut found = driver.list(&live.scope()).await.unwrap_or_default();
+            found.retain(|object| !object.only_if_claimed);
             if !found.is_empty() {
                 let names = abridged(found.into_iter().map(|object| object.name).collect());
                 let detail = format!(

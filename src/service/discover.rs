@@ -79,7 +79,7 @@ async fn children(scope: Scope<'_>) -> Result<Vec<(Kind, &'static dyn Driver, Ve
 
 /// Drops what is going anyway, and reads all there is to know of the rest.
 async fn complete(driver: &dyn Driver, scope: &Scope<'_>, objects: &mut Vec<Object>) -> Result<()> {
-    objects.retain(|object| object.state != State::Deleting);
+    objects.retain(|object| object.state != State::Deleting && !object.only_if_claimed);
     objects.sort_by(|a, b| (&a.name, &a.id).cmp(&(&b.name, &b.id)));
     let steady = objects.iter_mut().filter(|object| object.state.can_be_compared());
     let mut subjects: Vec<Subject> = steady.map(|object| Subject { object, wanted: None }).collect();
