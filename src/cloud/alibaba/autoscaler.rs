@@ -25,7 +25,7 @@ const OTHERS: [(&str, &str); 5] = [
     ("scale_up_from_zero", "ScaleUpFromZero"),
     ("max_graceful_termination_sec", "MaxGracefulTerminationSec"),
     ("min_replica_count", "MinReplicaCount"),
-    ("daemonset_eviction_for_nodes", "DaemonsetEvictionForNodes"),
+    ("daemonset_eviction_for_nodes", "DaemonsetEvictionForEmptyNodes"),
     ("recycle_node_deletion_enabled", "RecycleNodeDeletionEnabled"),
 ];
 
@@ -37,7 +37,6 @@ pub fn rows() -> Vec<Field> {
     };
     let minutes = |row| duration(row, |value| format!("{}m", seconds(value).unwrap_or(0) / 60).into());
     let share = |row: Field| row.codec(Codec::With(to_share, from_share)).range(10, 100);
-    let switch = |row: Field| row.codec(Codec::With(Value::clone, |value| wire::decode(&Codec::Text, value)));
     vec![
         switch(setting("scale_down", "scale_down_enabled", "ScaleDownEnabled")),
         // ACK has these two names crossed.
@@ -106,6 +105,12 @@ pub fn configure(task: &Update<'_>) -> Call {
         body["scaler_type"] = scaler_type.clone();
     }
     Call::post(CONFIGURE, "/cluster/{}/autoscale/config/", &[&task.object.id]).body(body)
+}
+
+/// Some are on by default, so an absent one is not the same as one that is off.
+fn switch(row: Field) -> Field {
+    row.codec(Codec::With(Value::clone, |value| wire::decode(&Codec::Text, value)))
+        .compare(Compare::With(Value::eq))
 }
 
 fn duration(row: Field, to_wire: fn(&Value) -> Value) -> Field {

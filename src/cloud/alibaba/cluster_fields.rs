@@ -23,6 +23,7 @@ pub const MODIFY: &str = "ModifyCluster";
 pub const UPGRADE: &str = "UpgradeCluster";
 pub const TAG: &str = "TagResources";
 
+const TYPES: [&str; 3] = ["managed", "dedicated", "serverless"];
 pub const BASIC_TIER: &str = "ack.standard";
 pub const TIERS: [&str; 5] =
     [BASIC_TIER, "ack.pro.small", "ack.pro.xlarge", "ack.pro.2xlarge", "ack.pro.4xlarge"];
@@ -46,7 +47,7 @@ fn general() -> Vec<Field> {
     vec![
         field("account").local(),
         field("region").send("/region_id").local(),
-        field("type").read_by_driver().one_of(["managed", "dedicated", "serverless"]).note(
+        field("type").read_by_driver().one_of(TYPES).note(
             "ACK lets only some accounts create dedicated and serverless clusters. Any can be adopted.",
         ),
         field("deletion_protection").wire("/deletion_protection").update(MODIFY),
@@ -194,6 +195,9 @@ pub fn check(review: &Review<'_>, errors: &mut FieldErrors) {
 /// Refuses the fields that only other types of cluster have.
 fn check_type(review: &Review<'_>, spec: &ClusterSpec, errors: &mut FieldErrors) {
     let cluster_type = spec.r#type.as_deref().unwrap_or("managed");
+    if !TYPES.contains(&cluster_type) {
+        return;
+    }
     let limits: [(&[&str], &[&str]); 4] = [
         (
             &["dedicated"],

@@ -78,7 +78,8 @@ impl Driver for Pools {
 
     async fn delete(&self, scope: &Scope<'_>, task: &Delete<'_>, memo: &mut Memo) -> Result<Step> {
         let pool = task.object;
-        if let State::Busy(message) = &pool.state {
+        // The cluster stays busy for a while after work on a pool looks finished.
+        if let (State::Busy(message), _) | (_, State::Busy(message)) = (&pool.state, &scope.cluster().state) {
             return Ok(Step::wait(message));
         }
         if let Some(step) = tasks::outcome(scope, memo).await? {

@@ -47,7 +47,6 @@ fn template() -> Vec<Field> {
             .note("Above 0, each node gets a public address."),
         group("machine.public_ip.charge_mode", "internet_charge_type")
             .one_of(["PayByBandwidth", "PayByTraffic"]),
-        kubernetes("machine.runtime", "runtime"),
         kubernetes("machine.pre_install", "pre_user_data").codec(Codec::Base64),
         kubernetes("machine.post_install", "user_data").codec(Codec::Base64),
         kubernetes("unschedulable", "unschedulable"),
@@ -95,6 +94,7 @@ fn general() -> Vec<Field> {
         kubernetes("node_labels", "labels").codec(PAIRS).compare(Compare::Keys).update(MODIFY),
         kubernetes("taints", "taints").compare(Compare::Keys).update(MODIFY),
         group("tags", "tags").codec(PAIRS).compare(Compare::Keys).range(0, 19).update(MODIFY),
+        kubernetes("machine.runtime", "runtime").one_of(["containerd"]).replace(),
         group("machine.role", "ram_role_name").replace(),
         field("machine.max_pods").wire("/node_config/kubelet_configuration/maxPods").replace(),
         group("alibaba.multi_zone_policy", "multi_az_policy")

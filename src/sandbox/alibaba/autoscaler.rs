@@ -39,7 +39,7 @@ fn config(body: &Value) -> Value {
         "ScaleUpFromZero": body["scale_up_from_zero"].or(true),
         "SkipNodesWithSystemPods": body["skip_nodes_with_system_pods"].or(true),
         "SkipNodesWithLocalStorage": body["skip_nodes_with_local_storage"].or(false),
-        "DaemonsetEvictionForNodes": body["daemonset_eviction_for_nodes"].or(false),
+        "DaemonsetEvictionForEmptyNodes": body["daemonset_eviction_for_nodes"].or(false),
         "RecycleNodeDeletionEnabled": body["recycle_node_deletion_enabled"].or(false),
         "MaxGracefulTerminationSec": body["max_graceful_termination_sec"].or(14400),
         "MinReplicaCount": body["min_replica_count"].or(0),
