@@ -1,3 +1,4 @@
 //! What is particular to each cloud.
 
+mod alibaba;
 mod ionos;
