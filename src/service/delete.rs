@@ -130,11 +130,8 @@ impl Service {
 /// Refuses a delete that would destroy something that its user has asked us to keep or leave alone.
 fn refuse_protected(record: &Record, cluster: &Record, dependants: &[Record]) -> Result<()> {
     let refuse = |record: &Record, why: &str| Err(Code::Protected.error(format!("{} {why}", record.key())));
-    let chosen =
-        record.report.observed.as_ref().and_then(|observed| observed.chosen.get("deletion_protection"));
-    if record.document().spec.get("deletion_protection").or(chosen).is_some_and(|protected| protected == true)
-    {
-        return refuse(record, "has deletion_protection; set it to false first");
+    if let Some(protected) = std::iter::once(record).chain(dependants).find(|other| is_protected(other)) {
+        return refuse(protected, "has deletion_protection; set it to false first");
     }
     if cluster.document().policy.management() != Management::Manage && record.engaged {
         return refuse(
@@ -155,4 +152,11 @@ fn refuse_protected(record: &Record, cluster: &Record, dependants: &[Record]) ->
         }
     }
     Ok(())
+}
+
+/// By its spec, or by the cloud's own setting if the spec is silent.
+fn is_protected(record: &Record) -> bool {
+    let chosen =
+        record.report.observed.as_ref().and_then(|observed| observed.chosen.get("deletion_protection"));
+    record.document().spec.get("deletion_protection").or(chosen).is_some_and(|protected| protected == true)
 }

@@ -45,7 +45,7 @@ impl Paths {
             self.shared("type").wire("/InstanceType"),
             self.shared("system_disk.type").wire("/SystemDisk/DiskType").default("CLOUD_PREMIUM"),
             self.shared("system_disk.size_gib").wire("/SystemDisk/DiskSize").range(20, 2048).default(50),
-            self.shared("data_disks").wire("/DataDisks").codec(data_disk()).range(0, 11),
+            self.shared("data_disks").wire("/DataDisks").codec(Codec::Rows(data_disk())).range(0, 11),
             self.shared("login.key_pair")
                 .wire("/LoginSettings/KeyIds")
                 .codec(Codec::Single)
@@ -173,8 +173,8 @@ impl Paths {
     }
 }
 
-fn data_disk() -> Codec {
-    Codec::Rows(vec![
+pub fn data_disk() -> Vec<Field> {
+    vec![
         field("type").wire("/DiskType").default("CLOUD_PREMIUM"),
         field("size_gib").wire("/DiskSize").range(10, 32000).required(),
         field("snapshot_id").wire("/SnapshotId"),
@@ -184,8 +184,7 @@ fn data_disk() -> Codec {
         field("delete_with_machine").wire("/DeleteWithInstance").default(true),
         field("mount.path"),
         field("mount.file_system").one_of(["ext3", "ext4", "xfs"]),
-        field("mount.device"),
-    ])
+    ]
 }
 
 /// Whether a worker joins cordoned.

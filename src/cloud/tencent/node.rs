@@ -18,7 +18,7 @@ use crate::{
     cloud::{Create, Delete, Driver, Memo, Result, Review, Scope, Step, Subject, Update, wire},
     model::{
         errors::FieldErrors,
-        field::{Compare, Field, Table, field, observed, refused},
+        field::{Codec, Compare, Field, Table, field, observed, refused},
         json,
         object::{Object, State},
         spec::NodeSpec,
@@ -51,6 +51,7 @@ const FOR_PURCHASE: [&str; 10] = [
 
 static TABLE: LazyLock<Vec<Field>> = LazyLock::new(|| {
     let ordered = |row: Field| {
+        let row = if row.path == "machine.data_disks" { row.codec(disk_with_device()) } else { row };
         let read_in = READ_FROM_SERVER.contains(&row.path.as_str()).then_some("/Server");
         nested(row, "/RunInstancePara", read_in)
     };
@@ -91,6 +92,11 @@ static TABLE: LazyLock<Vec<Field>> = LazyLock::new(|| {
     ];
     settings.chain(others).collect()
 });
+
+/// Only an attached server's disks exist already, under device names.
+fn disk_with_device() -> Codec {
+    Codec::Rows([machine::data_disk(), vec![field("mount.device")]].concat())
+}
 
 pub struct Nodes;
 

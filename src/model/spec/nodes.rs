@@ -31,6 +31,8 @@ pub struct NodePoolSpec {
     pub maintenance_window: Option<MaintenanceWindow>,
     /// Its name in the cloud. Defaults to the name, with a suffix for a successor.
     pub cloud_name: Option<String>,
+    /// Refuses a delete of the pool or its cluster, where the cloud protects pools too.
+    pub deletion_protection: Option<bool>,
     pub alibaba: alibaba::AlibabaPool,
     pub tencent: tencent::TencentPool,
     pub cce: cce::CcePool,

@@ -128,8 +128,6 @@ pub struct TencentPool {
     pub instance_name: Option<String>,
     /// `GENERAL` or `DOCKER_CUSTOMIZE`.
     pub os_edition: Option<String>,
-    /// The cloud refuses to delete the pool.
-    pub deletion_protection: Option<bool>,
     pub scaling_group: TencentScalingGroup,
 }
 

@@ -2,14 +2,14 @@
 
 use std::sync::LazyLock;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::{
     cloud::tencent::{
         codecs::{self, FLAGS, TAGS},
         machine::{MASTER, nested},
     },
-    model::field::{Codec, Compare, Field, field, observed, refused},
+    model::field::{Codec, Compare, Field, field, observed, overridden, refused},
 };
 
 pub const PROTECT: &str = "EnableClusterDeletionProtection";
@@ -98,6 +98,7 @@ fn network() -> Vec<Field> {
             .send(&format!("/ClusterCIDRSettings/{name}"))
             .read(&format!("/ClusterNetworkSettings/{name}"))
     };
+    let only_member = Codec::With(|list| list[0].clone(), |member| Some(json!([member])));
     let rounded_up = Compare::With(|wanted, found| {
         let rounded = |number: &Value| number.as_u64()?.checked_next_power_of_two();
         rounded(wanted) == rounded(found)
@@ -111,7 +112,7 @@ fn network() -> Vec<Field> {
         ]),
         field("network.subnet_ids").note("For CiliumOverlay, and for masters: one for each of their zones."),
         field("network.proxy_mode").read_by_driver().one_of(["iptables", "ipvs", "kube-proxy-bpf"]),
-        range("network.pod_cidrs", "ClusterCIDR").codec(Codec::Single).range(1, 1),
+        range("network.pod_cidrs", "ClusterCIDR").codec(only_member).range(1, 1),
         range("network.service_cidr", "ServiceCIDR").note("Only with VPC-CNI."),
         range("network.pod_subnet_ids", "EniSubnetIds")
             .read("/ClusterNetworkSettings/Subnets")
@@ -139,7 +140,13 @@ fn masters() -> Vec<Field> {
         field("tencent.master_server_ids").range(3, 7),
         field("tencent.erase_master_disks").local(),
     ];
-    order.chain(MASTER.setup()).chain(others).collect()
+    let no_spot = vec![
+        field("control_plane.machine.billing.mode")
+            .send("/Master/InstanceChargeType")
+            .words([("on_demand", "POSTPAID_BY_HOUR"), ("prepaid", "PREPAID")]),
+        refused("control_plane.machine.billing.max_price", "masters cannot be spot machines"),
+    ];
+    overridden(order.chain(MASTER.setup()).chain(others).collect(), no_spot)
 }
 
 fn control_plane() -> Vec<Field> {

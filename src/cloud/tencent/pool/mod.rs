@@ -99,7 +99,7 @@ impl Driver for Pools {
         let (cluster_id, pool) = (&scope.cluster().id, task.object);
         if pool.raw["DeletionProtection"] == true {
             let unprotect = json!({"NodePoolId": pool.id, "DeletionProtection": false});
-            return Ok(match task.get("tencent.deletion_protection").is_some_and(|on| on == false) {
+            return Ok(match task.get("deletion_protection").is_some_and(|on| on == false) {
                 true => Step::Prepare(on_cluster(MODIFY_POOL, cluster_id, unprotect)),
                 false => Step::unsupported(format!(
                     "TKE protects pool {} from deletion; switch that off in its console",

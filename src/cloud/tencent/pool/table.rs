@@ -34,7 +34,7 @@ fn pool() -> Vec<Field> {
         entries("node_annotations", "/Annotations", LABELS),
         entries("taints", "/Taints", codecs::taints()),
         entries("tags", "/Tags", TAGS),
-        field("tencent.deletion_protection").wire("/DeletionProtection").update(MODIFY_POOL),
+        field("deletion_protection").wire("/DeletionProtection").update(MODIFY_POOL),
         system("machine.os").read("/NodePoolOs").note("Defaults to the cluster's."),
         system("machine.image_id").read("/ImageId"),
         field("tencent.os_edition")
