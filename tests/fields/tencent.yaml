@@ -273,7 +273,6 @@
       service_accounts: {issuer: "https://id.example.org", jwks_uri: "https://id.example.org/keys", anonymous_discovery: false}
       audit: {logset_id: audit-set-2, topic_id: audit-topic-2}
       event_persistence: {logset_id: event-set-2, topic_id: event-topic-2}
-      log_agent: {kubelet_root_dir: /var/lib/kubelet}
 - kind: NodePool
   cluster: routed
   name: full
@@ -349,7 +348,7 @@
     tencent:
       audit: {enabled: false, logset_id: null, topic_id: null}
       event_persistence: {enabled: false, logset_id: null, topic_id: null}
-      log_agent: {enabled: false, kubelet_root_dir: null}
+      log_agent: {kubelet_root_dir: /var/lib/kubelet}
 - kind: NodePool
   cluster: routed
   name: full
@@ -365,3 +364,8 @@
     autoscaling: null
     size: 0
     machine: {billing: {mode: on_demand, max_price: null}}
+---
+- kind: Cluster
+  name: routed
+  spec:
+    tencent: {log_agent: {enabled: false, kubelet_root_dir: null}}

@@ -213,15 +213,10 @@ async fn attach(scope: &Scope<'_>, task: &Create<'_>, server_id: &str) -> Result
     Ok(Step::Send(on_cluster("AddExistedInstances", &scope.cluster().id, body).once()))
 }
 
-/// A server that was attached into a pool is in no scaling group.
-pub fn is_made_by_pool(node: &Value) -> bool {
-    json::text(node, "/NodePoolId").is_some() && json::text(node, "/AutoscalingGroupId").is_some()
-}
-
 fn object(raw: Value) -> Result<Object> {
     let mut object = wire::object(&TABLE, "/InstanceId", state(&raw), raw)?;
     object.natural_key = Some(object.id.clone());
-    object.only_if_claimed = is_made_by_pool(&object.raw);
+    object.only_if_claimed = json::text(&object.raw, "/NodePoolId").is_some();
     // TKE does not say how a node came. One that we did not buy may be somebody's own server.
     if object.marker.is_none() {
         object.spec["server_id"] = object.id.as_str().into();

@@ -31,7 +31,7 @@ pub async fn next(scope: &Scope<'_>, task: &Update<'_>, memo: &mut Memo) -> Resu
     let (action, parameters) = match action {
         OPEN_ENDPOINT => return endpoints::next(scope, task, memo).await,
         MODIFY_IMAGE => return image(scope, task).await,
-        INSTALL_AGENT | ENABLE_AUDIT | ENABLE_EVENTS => return Ok(Step::Send(logs::next(task))),
+        INSTALL_AGENT | ENABLE_AUDIT | ENABLE_EVENTS => return Ok(logs::next(task)),
         PROTECT if task.target["deletion_protection"] == true => (PROTECT, json!({})),
         PROTECT => (UNPROTECT, json!({})),
         ADD_SUBNETS => (action, new_subnets(task)),

@@ -196,7 +196,9 @@ fn autoscaler() -> Vec<Field> {
 fn logs() -> Vec<Field> {
     let mut rows = vec![
         field("tencent.log_agent.enabled").read("/Logs/SwitchSet/0/Log/Enable").update(INSTALL_AGENT),
-        field("tencent.log_agent.kubelet_root_dir").update_at(INSTALL_AGENT, "/KubeletRootDir"),
+        field("tencent.log_agent.kubelet_root_dir")
+            .update_at(INSTALL_AGENT, "/KubeletRootDir")
+            .note("A change reinstalls the agent, so the audit log must be off."),
     ];
     for (stream, switch, action) in
         [("audit", "Audit", ENABLE_AUDIT), ("event_persistence", "Event", ENABLE_EVENTS)]

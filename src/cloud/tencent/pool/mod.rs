@@ -13,14 +13,13 @@ use self::table::{MODIFY_POOL, TABLE};
 use super::{
     api::{self, column, count, on_cluster},
     machine::{self, WORKER},
-    node, rules,
+    rules,
 };
 use crate::{
     cloud::{Create, Delete, Driver, Memo, Result, Review, Scope, Step, Subject, Update, wire},
     model::{
         errors::FieldErrors,
         field::Table,
-        json,
         object::Object,
         spec::{self, NodePoolSpec},
     },
@@ -109,10 +108,11 @@ impl Driver for Pools {
         }
         // Servers that were attached are not the pool's to destroy. They stay in the cluster.
         if count(&pool.raw, "/NodeCountSummary/ManuallyAdded/Total") > 0 {
-            let mut guests = api::instances(scope, cluster_id, json!({})).await?;
-            guests.retain(|node| {
-                json::text(node, "/NodePoolId") == Some(&pool.id) && !node::is_made_by_pool(node)
-            });
+            let filters = json!({"Filters": [
+                {"Name": "nodepool-id", "Values": [pool.id]},
+                {"Name": "nodepool-instance-type", "Values": ["MANUALLY_ADDED"]},
+            ]});
+            let guests = api::instances(scope, cluster_id, filters).await?;
             if guests.is_empty() {
                 return Ok(Step::wait("TKE still counts attached servers in the pool"));
             }
