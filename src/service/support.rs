@@ -155,7 +155,11 @@ fn check_change(
         before.report.drift.iter().find(|drift| drift.path == row.path).map(|drift| &drift.observed);
     let name = before.report.cloud_name.as_deref().filter(|_| row.path == "cloud_name").map(Value::from);
     let chosen = before.report.observed.as_ref().and_then(|observed| observed.chosen.get(&row.path));
-    let live = drifted.or(old).or(chosen).or(name.as_ref()).or(row.default.as_ref()).unwrap_or(&Value::Null);
+    // A version is only a floor, so what runs may be ahead of the spec without any drift.
+    let running = before.report.observed.as_ref().and_then(|observed| observed.version.as_deref());
+    let running = running.filter(|_| row.path == "version").map(Value::from);
+    let known = running.as_ref().or(drifted).or(old).or(chosen).or(name.as_ref());
+    let live = known.or(row.default.as_ref()).unwrap_or(&Value::Null);
     let is_baseline = old.is_none() && !row.is_readable() && before.document().cloud_id.is_some();
     if is_baseline || plan::matches(row, new, live) {
         return;
@@ -166,7 +170,10 @@ fn check_change(
             &row.path,
             format!("is fixed when a {noun} is made; set policy.allow_replace to replace the {noun} with a new one"),
         ),
-        Change::Never => errors.spec(&row.path, format!("cannot change once the {noun} exists")),
+        Change::Never => {
+            let reason = row.note.map(|note| format!(". {note}")).unwrap_or_default();
+            errors.spec(&row.path, format!("cannot change once the {noun} exists{reason}"));
+        }
         Change::GrowOnly if !row.grows(live, new) => errors.spec(&row.path, format!("can only grow from {}", plain(live))),
         _ => {}
     }
