@@ -19,7 +19,8 @@ macro_rules! select_shown {
         concat!(
             "SELECT id, CASE WHEN kind = 'Cluster' THEN id WHEN cluster <> '' THEN parent_id END AS cluster_id,
                  generation, document::text, phase, reconciling, deleting, report::text,
-                 CASE WHEN observed_at IS NULL OR phase IN ('paused', 'hibernated', 'failed') THEN observed_at
+                 CASE WHEN observed_at IS NULL OR phase IN ('paused', 'failed')
+                     OR (phase = 'hibernated' AND kind <> 'Cluster') THEN observed_at
                  ELSE greatest(observed_at, (SELECT w.observed_at FROM work w
                      WHERE w.cluster_id = CASE WHEN kind = 'Cluster' THEN id ELSE parent_id END)) END AS observed_at
              FROM resources ",
