@@ -42,8 +42,9 @@ pub(super) fn check(
     }
     check_credentials(document, provider, errors);
     let profile = cloud::of(provider).profile();
-    for field in
-        ["project_ids", "contract_number"].into_iter().filter(|field| !profile.settings.contains(field))
+    for field in ["project_ids", "international", "contract_number"]
+        .into_iter()
+        .filter(|field| !profile.settings.contains(field))
     {
         if document.spec.get(field).is_some_and(|value| *value != json!({})) {
             errors.spec(field, format!("an account on {provider} does not have this setting; remove it"));

@@ -67,7 +67,7 @@ impl Driver for Clusters {
         if spec.network.mode.as_deref() == Some("eni") {
             body["spec"]["category"] = json!("Turbo");
         }
-        billing::complete(&mut body["spec"], &spec.cce.billing);
+        billing::complete(&mut body["spec"], &spec.cce.billing.into());
         // The reply to a prepaid order has no id, and then the marker finds the cluster.
         let call = Call::post("CreateCluster", CLUSTERS, &[]).body(document("Cluster", body));
         Ok(Step::Send(call.id_at("/metadata/uid")))
@@ -104,7 +104,9 @@ impl Driver for Clusters {
             _ if !billing::is_prepaid(task.object, BILLING) => Step::Send(self.delete_call(task)),
             // A prepaid cluster goes with its subscription, and CCE must hear first what to take along.
             _ if memo.contains_key("cleanup_noted") => Step::Send(billing::unsubscribe(id)),
-            _ => Step::Prepare(self.delete_call(task).query("tobedeleted", true).keep("cleanup_noted", "")),
+            _ => Step::Prepare(
+                self.delete_call(task).query("tobedeleted", true).keep("cleanup_noted", "/kind"),
+            ),
         })
     }
 

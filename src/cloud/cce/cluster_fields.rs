@@ -4,14 +4,14 @@ use std::sync::LazyLock;
 
 use serde_json::{Value, json};
 
-use super::{Cce, Tables, billing, rules};
+use super::{Cce, SOLE, Tables, billing, rules};
 use crate::{
     cloud::{MARKER_KEY, Review},
     model::{
         errors::FieldErrors,
-        field::{Codec, Compare, Field, field, observed, refused},
+        field::{Codec, Compare, Field, field, observed, overridden, refused},
         json,
-        spec::ClusterSpec,
+        spec::{BillingMode, ClusterSpec},
         version::Version,
     },
 };
@@ -67,12 +67,8 @@ pub(super) const CLEANUP: [Cleanup; 6] = {
     ]
 };
 
-/// A list of one as its only member.
-pub(super) const SOLE: Codec = Codec::With(|list| list[0].clone(), |member| Some(json!([member])));
-
 pub(super) static TABLES: LazyLock<Tables> = LazyLock::new(|| Tables::new(huawei(), otc()));
 
-/// An update takes its steps in this order, so hibernation comes last.
 fn huawei() -> Vec<Field> {
     let multi_az = Codec::With(
         |on| json!(if on == true { "multi_az" } else { "" }),
@@ -145,7 +141,6 @@ fn huawei() -> Vec<Field> {
             .update(UPGRADE)
             .rebuilds_nodes()
             .note("Masters, add-ons and nodes are upgraded together, in place."),
-        field("hibernated").read_by_driver().update(HIBERNATE),
         refused("endpoint.public", "CCE allocates no address; set endpoint.eip_id to an elastic IP of yours"),
         refused("control_plane.size", "follows the tier: cce.s1 has one master, and cce.s2 three"),
         refused("autoscaler", "on CCE these are values of the add-on `autoscaler`"),
@@ -157,11 +152,8 @@ fn huawei() -> Vec<Field> {
     ];
     let cleanup = |part: Cleanup| field(part.path).one_of(["delete", "try", "keep"]).at_delete();
     rows.extend(CLEANUP.map(cleanup));
-    rows.extend(crate::model::field::overridden(
-        billing::rows(BILLING, "/spec"),
-        vec![billing::renewal(BILLING)],
-    ));
-    rows.sort_by_key(|row| row.path == "hibernated");
+    rows.extend(overridden(billing::rows(BILLING, "/spec"), vec![billing::renewal(BILLING)]));
+    rows.push(hibernated());
     rows
 }
 
@@ -180,6 +172,7 @@ fn otc() -> Vec<Field> {
         refused("endpoint.allowed_cidrs", "OTC has no allow list; use the masters' security group"),
     ];
     rows.extend(billing::otc_rows(BILLING, "/spec"));
+    rows.push(hibernated());
     rows
 }
 
@@ -200,6 +193,11 @@ fn version() -> Field {
 fn tags() -> Field {
     let row = field("tags").read("/spec/clusterTags").codec(Codec::Pairs("key", "value"));
     row.compare(Compare::Keys).range(0, 20).update(TAG)
+}
+
+/// It must be the last row, since updates go in the table's order and a sleeping cluster takes none.
+fn hibernated() -> Field {
+    field("hibernated").read_by_driver().update(HIBERNATE)
 }
 
 fn security_group() -> Field {
@@ -231,7 +229,7 @@ pub(super) fn check(cce: Cce, review: &Review, errors: &mut FieldErrors) {
     let spec: ClusterSpec = review.typed();
     rules::name(review, 4..=128, "-", errors);
     rules::tags(cce, &spec.tags, errors);
-    billing::check(BILLING, &spec.cce.billing, review.adopting, errors);
+    billing::check(BILLING, &spec.cce.billing.into(), review.adopting, errors);
     check_network(cce, review, &spec, errors);
     check_masters(review, &spec, errors);
 
@@ -248,8 +246,7 @@ pub(super) fn check(cce: Cce, review: &Review, errors: &mut FieldErrors) {
         Some("authenticating_proxy") => rules::require(review, &PROXY, "in this authentication mode", errors),
         _ => rules::forbid(review, &PROXY, "needs cce.authentication_mode authenticating_proxy", errors),
     }
-    if spec.hibernated == Some(true) && json::get(review.spec, "cce.billing.mode") == Some(&json!("prepaid"))
-    {
+    if spec.hibernated == Some(true) && spec.cce.billing.mode == Some(BillingMode::Prepaid) {
         errors.spec("hibernated", "a prepaid cluster cannot hibernate");
     }
 }

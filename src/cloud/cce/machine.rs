@@ -1,5 +1,7 @@
 //! CCE's node spec, which is both a node's `spec` and a pool's `nodeTemplate`.
 
+use std::collections::HashSet;
+
 use base64::{Engine, engine::general_purpose::STANDARD};
 use serde_json::{Value, json};
 use sha_crypt::{PasswordHasher, ShaCrypt};
@@ -154,7 +156,7 @@ fn is_strong(password: &str) -> bool {
             "!@$%^-_=+[{}]:,./?".contains(*c)
         }];
     let class_of = |c: char| classes.iter().position(|is_member| is_member(&c));
-    let used: Option<std::collections::HashSet<usize>> = password.chars().map(class_of).collect();
+    let used: Option<HashSet<usize>> = password.chars().map(class_of).collect();
     (8..=26).contains(&password.len()) && used.is_some_and(|used| used.len() >= 3)
 }
 

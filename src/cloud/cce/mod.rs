@@ -24,7 +24,7 @@ use self::{addon::Addons, cluster::Clusters, node::Nodes, pool::Pools};
 use super::{Call, Cloud, Driver, Profile, Reply, Request, Response, Result, Scope};
 use crate::model::{
     errors::FieldErrors,
-    field::{Field, Table, overridden},
+    field::{Codec, Field, Table, overridden},
     formats,
     kind::Kind,
     lookup::{AddonTemplate, Catalog, ClusterMachine, Kubeconfig, KubeconfigRequest},
@@ -57,7 +57,7 @@ impl Cloud for Cce {
         Profile {
             title: self.pick("Huawei Cloud CCE", "Open Telekom Cloud CCE"),
             credentials: super::ACCESS_KEYS,
-            settings: &["project_ids"],
+            settings: self.pick(&["project_ids", "international"], &["project_ids"]),
             // CCE documents no limit, but has been seen to take about ten writes a minute.
             reads_per_second: 10.0,
             writes_per_second: 0.15,
@@ -128,6 +128,9 @@ impl Cloud for Cce {
         Addons(*self).catalog(scope).await
     }
 }
+
+/// A list of one as its only member.
+const SOLE: Codec = Codec::With(|list| list[0].clone(), |member| Some(json!([member])));
 
 /// The field table of one kind on both clouds.
 struct Tables {

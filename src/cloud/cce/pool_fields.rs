@@ -2,11 +2,11 @@
 
 use std::sync::LazyLock;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::{Cce, Tables, cluster_fields::SOLE, machine, rules};
+use super::{Cce, SOLE, Tables, machine, rules};
 use crate::{
-    cloud::Review,
+    cloud::{Review, wire},
     model::{
         errors::FieldErrors,
         field::{Codec, Compare, Field, field, observed, refused},
@@ -99,8 +99,8 @@ fn security_groups() -> Field {
 }
 
 /// CCE leaves a zero out of its replies.
-fn minutes(duration: &serde_json::Value) -> u64 {
-    crate::cloud::wire::encode(&Codec::Duration(60), duration).as_u64().unwrap_or(0)
+fn minutes(duration: &Value) -> u64 {
+    wire::encode(&Codec::Duration(60), duration).as_u64().unwrap_or(0)
 }
 
 pub(super) fn check(cce: Cce, review: &Review, errors: &mut FieldErrors) {

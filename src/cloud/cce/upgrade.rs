@@ -28,7 +28,7 @@ pub(super) async fn step(scope: &Scope<'_>, task: &Update<'_>, memo: &mut Memo) 
     let running = task.object.version().ok_or_else(|| CloudError::garbled("the cluster's version"))?;
     let mut upgrade = Upgrade { scope, cluster_id: &task.object.id, memo };
     match (upgrade.target(), task.version()) {
-        (Some(target), _) if running.meets(target.minor_only()) => Ok(upgrade.finish()),
+        (Some(target), _) if running.meets(target.minor_only()) => upgrade.finish().await,
         (Some(target), Some(wanted)) if target.minor_only() <= wanted => upgrade.advance().await,
         (None, Some(wanted)) => upgrade.open(running, wanted).await,
         _ => Ok(upgrade.forget(Step::wait("the upgrade is no longer wanted"))),
@@ -50,13 +50,8 @@ impl Upgrade<'_> {
         let target = wanted.step_from(running, offers.clone().filter(|offer| is_later_minor(offer, running)));
         let Some(target) = target else { return Ok(Step::no_version(wanted, offers)) };
 
-        let workflows = self.get("ListUpgradeWorkFlows", "/operation/upgradeworkflows").await?;
-        let is_open = |workflow: &&Value| {
-            matches!(phase(workflow), "Init" | "Running" | "Pending")
-                && json::text(workflow, "/spec/targetVersion").is_some_and(|other| other.starts_with(target))
-        };
-        if let Some(workflow) = json::list(&workflows, "/items").iter().find(is_open) {
-            self.memo.insert(WORKFLOW.into(), workflow["spec"].clone());
+        if let Some(workflow) = self.open_workflow(target).await? {
+            self.memo.insert(WORKFLOW.into(), workflow);
             return self.advance().await;
         }
         let current: Vec<&str> =
@@ -64,6 +59,16 @@ impl Upgrade<'_> {
         let spec = json!({"clusterID": self.cluster_id, "clusterVersion": current.join("-"), "targetVersion": target});
         let call = self.post("CreateUpgradeWorkFlow", "/operation/upgradeworkflows");
         Ok(Step::Send(call.body(document("WorkFlowTask", json!({"spec": spec}))).keep(WORKFLOW, "/spec")))
+    }
+
+    /// The spec of the workflow toward `target` that has not ended, if there is one.
+    async fn open_workflow(&self, target: &str) -> Result<Option<Value>> {
+        let workflows = self.get("ListUpgradeWorkFlows", "/operation/upgradeworkflows").await?;
+        let is_open = |workflow: &&Value| {
+            matches!(phase(workflow), "Init" | "Running" | "Pending")
+                && json::text(workflow, "/spec/targetVersion").is_some_and(|other| other.starts_with(target))
+        };
+        Ok(json::list(&workflows, "/items").iter().find(is_open).map(|workflow| workflow["spec"].clone()))
     }
 
     async fn advance(&mut self) -> Result<Step> {
@@ -142,9 +147,11 @@ impl Upgrade<'_> {
     }
 
     /// The cluster runs the workflow's version. The post-check closes a workflow that we carried out.
-    fn finish(&mut self) -> Step {
-        match self.noted(POST_CHECK) {
-            None if self.memo.contains_key(UNFINISHED) => {
+    async fn finish(&mut self) -> Result<Step> {
+        let target = self.workflow("targetVersion");
+        let is_open = self.open_workflow(target.as_str().unwrap_or_default()).await?.is_some();
+        Ok(match self.noted(POST_CHECK) {
+            None if is_open && self.memo.contains_key(UNFINISHED) => {
                 let call = self.check("CreatePostCheck", "/operation/postcheck", "PostCheckTask");
                 Step::Send(call.keep(POST_CHECK, "/status/phase"))
             }
@@ -152,7 +159,7 @@ impl Upgrade<'_> {
                 "the cluster is upgraded, but its post-check failed; see CCE's console",
             )),
             _ => self.forget(Step::wait("the upgrade has ended")),
-        }
+        })
     }
 
     fn forget(&mut self, step: Step) -> Step {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Billing, TextMap};
+use super::{Billing, BillingMode, TextMap};
 use crate::model::formats::{Cidr, Duration};
 
 /// Cluster settings that only CCE has.
@@ -25,8 +25,25 @@ pub struct CceCluster {
     pub authenticating_proxy: CceAuthenticatingProxy,
     /// The enterprise project that it is accounted to.
     pub enterprise_project_id: Option<String>,
-    pub billing: Billing,
+    pub billing: CceBilling,
     pub cleanup: CceCleanup,
+}
+
+/// How the control plane is paid for.
+#[derive(Clone, Copy, Default, Serialize, Deserialize, ToSchema)]
+#[serde(default)]
+pub struct CceBilling {
+    pub mode: Option<BillingMode>,
+    /// Prepaid: the term.
+    pub period_months: Option<u32>,
+    /// Prepaid: whether the term renews by itself.
+    pub auto_renew: Option<bool>,
+}
+
+impl From<CceBilling> for Billing {
+    fn from(CceBilling { mode, period_months, auto_renew }: CceBilling) -> Billing {
+        Billing { mode, period_months, auto_renew, ..Billing::default() }
+    }
 }
 
 /// The certificates of a proxy that authenticates users, each as PEM text.

@@ -40,9 +40,11 @@ fn status(operator: Operator, cluster: &Cluster, pool: &Pool) -> Value {
         "creatingNode": total - deleting - active, "deletingNode": deleting,
     });
     if !operator.is_otc() {
-        status.extend_with(
-            &json!({"activeNode": active, "conditions": [{"type": "Scalable", "status": "True"}]}),
-        );
+        let synced = cluster.nodes_of(&pool.id).filter(|node| node.wire["revision"] == pool.wire["revision"]);
+        status.extend_with(&json!({
+            "activeNode": active, "configurationSyncedNodeCount": synced.count(),
+            "conditions": [{"type": "Scalable", "status": "True"}],
+        }));
     }
     status
 }

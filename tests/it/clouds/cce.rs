@@ -1,0 +1,347 @@
+//! CCE's own rules and traps, on Huawei Cloud and OTC.
+
+use serde_json::{Value, json};
+
+use crate::support::{CLUSTER, POOL, Site, items, merged};
+
+const NODE: &str = "clusters/shop/nodes/extra";
+const SERVER: &str = "99999999-0000-4000-8000-000000000001";
+
+on_clouds!([huawei, otc] what_cce_cannot_take_is_refused_by_field);
+on_clouds!([huawei, otc] a_node_whose_reply_is_lost_is_bought_once);
+on_clouds!([huawei, otc] an_attached_server_is_installed_once_and_outlives_its_node);
+on_clouds!([huawei, otc] a_detached_pool_leaves_its_servers);
+on_clouds!([huawei, otc] a_pool_whose_nodes_never_install_can_be_deleted);
+on_clouds!([huawei, otc] addons_keep_foreign_values_and_return_to_their_defaults);
+on_clouds!([huawei, otc] a_hibernating_cluster_wakes_when_asked_and_for_its_delete);
+on_clouds!([huawei, otc] the_kubeconfig_of_a_public_cluster_verifies_tls);
+on_clouds!([huawei, otc] what_discovery_finds_is_managed_without_a_write);
+
+fn node(site: &Site, patch: Value) -> Value {
+    let pool = &site.pool["spec"];
+    let spec = json!({"zone": pool["zones"][0], "machine": pool["machine"]});
+    merged(&json!({"kind": "Node", "cluster": "shop", "name": "extra", "spec": spec}), patch)
+}
+
+fn attached(site: &Site) -> Value {
+    let machine = json!({"type": null, "system_disk": null, "data_disks": null});
+    node(site, json!({"spec": {"server_id": SERVER, "erase_disks": true, "zone": null, "machine": machine}}))
+}
+
+async fn build_with_node(site: &Site, cluster: Value, node: Value) -> Value {
+    site.apply(&[merged(&site.cluster, cluster), node]).await.expect(200);
+    site.ready(NODE).await
+}
+
+/// The writes that the cloud has received, by operation.
+async fn writes(site: &Site) -> Vec<String> {
+    let writes = site.cloud.requests().await.into_iter().filter(|request| request["write"] == true);
+    writes.map(|request| request["operation"].as_str().unwrap().into()).collect()
+}
+
+async fn leftovers(site: &Site) -> Vec<Value> {
+    items(&site.cloud.get("state").await["leftovers"]).to_vec()
+}
+
+async fn last_deletion(site: &Site) -> String {
+    site.events("type=deleted").await.last().unwrap()["message"].as_str().unwrap().into()
+}
+
+/// Each case is a document, a field of its spec, a value for it, and where below it the refusal points.
+async fn assert_refused(site: &Site, cases: &[(&Value, &str, Value, &str)]) {
+    for (document, path, value, below) in cases {
+        let mut document = (*document).clone();
+        fleetwright::model::json::set(&mut document["spec"], path, value.clone());
+        let batch = match document["kind"] == "Cluster" {
+            true => vec![document],
+            false => vec![document, site.cluster.clone()],
+        };
+        let pointer = format!("/resources/0/spec/{}{below}", path.replace('.', "/"));
+        assert_eq!(site.apply(&batch).await.bad_fields(), [pointer]);
+    }
+}
+
+async fn what_cce_cannot_take_is_refused_by_field(site: Site) {
+    let (cluster, pool, node, attached) =
+        (&site.cluster, &site.pool, &node(&site, json!({})), &attached(&site));
+    let disk = |extra| json!([merged(&json!({"type": "SSD", "size_gib": 100}), extra)]);
+    let spaces = json!([{"name": "runtime", "percent": 90}, {"name": "kubernetes", "percent": 20}]);
+    let group = json!({"name": "vgpaas", "managed": true, "selectors": ["all"], "spaces": spaces});
+    let storage = json!({"selectors": [{"name": "all"}], "groups": [group]});
+    let cases = [
+        (cluster, "region", json!("evil.example.com/"), ""),
+        (cluster, "cloud_name", json!("Shop"), ""),
+        (cluster, "version", json!("1.34.2"), ""),
+        (cluster, "description", json!("shop (prod)"), ""),
+        (cluster, "tags", json!({"CCE-Owner": "me"}), "/CCE-Owner"),
+        (cluster, "endpoint.public", json!(true), ""),
+        (cluster, "network.pod_cidrs", json!(["172.20.0.0/16", "172.21.0.0/16"]), ""),
+        (cluster, "network.pod_subnet_ids", json!([SERVER]), ""),
+        (cluster, "control_plane.zones", json!(["a", "b"]), ""),
+        (cluster, "cce.authenticating_proxy.ca", json!("text"), ""),
+        (pool, "version", json!("1.34"), ""),
+        (pool, "zones", json!(["a", "b"]), ""),
+        (pool, "node_labels", json!({"os.name": "mine"}), "/os.name"),
+        (pool, "machine.login", json!({"password": "weakweak"}), "/password"),
+        (pool, "machine.data_disks", json!([]), ""),
+        (pool, "machine.data_disks", disk(json!({"size_gib": 50})), "/0/size_gib"),
+        (pool, "machine.data_disks", disk(json!({"kms_key_id": SERVER})), "/0/kms_key_id"),
+        (pool, "machine.pre_install", json!("#".repeat(8000)), ""),
+        (pool, "cce.scale_down_cooldown", json!("90s"), ""),
+        (pool, "cce.pod_security_group_ids", json!([SERVER]), ""),
+        (pool, "cce.storage", storage, "/groups/0/spaces"),
+        (node, "machine.public_ip", json!({"enabled": true}), "/bandwidth_mbps"),
+        (attached, "machine.type", json!("c6.large.2"), ""),
+        (attached, "pool", json!("workers"), ""),
+    ];
+    assert_refused(&site, &cases).await;
+    let own_cases = match site.provider {
+        "huawei" => [
+            (cluster, "cce.billing", json!({"mode": "prepaid"}), "/period_months"),
+            (cluster, "cce.billing", json!({"mode": "prepaid", "period_months": 10}), "/period_months"),
+            (pool, "machine.data_disks", disk(json!({"type": "GPSSD2"})), "/0/iops"),
+            (node, "cce.labels", json!({"rack": "a"}), ""),
+        ],
+        _ => [
+            (cluster, "endpoint.allowed_cidrs", json!(["203.0.113.0/24"]), ""),
+            (cluster, "cce.master_type", json!("ARM64"), ""),
+            (pool, "machine.billing.mode", json!("spot"), ""),
+            (pool, "machine.os", json!("Ubuntu 22.04"), ""),
+        ],
+    };
+    assert_refused(&site, &own_cases).await;
+    assert_eq!(site.cloud.writes().await, 0);
+}
+
+#[tokio::test]
+async fn a_change_that_cce_cannot_make_is_refused() {
+    let site = Site::new("huawei").await;
+    build_with_node(&site, json!({"spec": {"tier": "cce.s1.medium"}}), node(&site, json!({}))).await;
+    let login = |login| json!({"machine": {"login": login}});
+    for (path, spec, pointer) in [
+        (CLUSTER, json!({"tier": "cce.s1.small"}), "/spec/tier"),
+        (CLUSTER, json!({"tier": "cce.s2.large"}), "/spec/tier"),
+        (NODE, json!({"node_labels": {"role": "db"}}), "/spec/node_labels"),
+        (NODE, login(json!({"key_pair": "other"})), "/spec/cce/private_key"),
+        (NODE, login(json!({"key_pair": null, "password": "Str0ng-enough"})), "/spec/machine/login/password"),
+    ] {
+        assert_eq!(site.patch(path, json!({"spec": spec})).await.bad_fields(), [pointer]);
+    }
+}
+
+#[tokio::test]
+async fn an_upgrade_runs_the_whole_workflow_for_each_step_despite_lost_replies() {
+    let site = Site::new("huawei").await;
+    site.build_with(json!({"spec": {"version": "1.32"}}), json!({})).await;
+    for operation in ["CreateUpgradeWorkFlow", "UpgradeCluster", "CreatePostCheck"] {
+        site.cloud.fault(json!({"effect": "lose_reply", "on": {"operation": operation}, "times": 1})).await;
+    }
+    let before = writes(&site).await.len();
+    assert_eq!(site.change(CLUSTER, json!({"version": "1.35"})).await["observed"]["version"], "1.35");
+    let step = [
+        "CreateUpgradeWorkFlow",
+        "CreatePreCheck",
+        "CreateClusterMasterSnapshot",
+        "UpgradeCluster",
+        "CreatePostCheck",
+    ];
+    assert_eq!(writes(&site).await[before..], [step, step].concat());
+    site.assert_quiet().await;
+}
+
+#[tokio::test]
+async fn otc_takes_a_higher_version_only_once_the_cluster_runs_it() {
+    let site = Site::new("otc").await;
+    site.build().await;
+    let refusal = site.patch(CLUSTER, json!({"spec": {"version": "1.35"}})).await.expect(422);
+    assert_eq!(refusal["errors"][0]["pointer"], "/spec/version");
+    assert!(refusal["errors"][0]["message"].as_str().unwrap().contains("no upgrade API"), "{refusal}");
+
+    site.cloud.tamper(&site.cloud.cluster().await, json!({"version": "1.35"})).await;
+    site.assert_quiet().await;
+    site.change(CLUSTER, json!({"version": "1.35"})).await;
+}
+
+#[tokio::test]
+async fn prepaid_clusters_and_nodes_are_paid_for_and_unsubscribed() {
+    let site = Site::new("huawei").await;
+    let billing = json!({"mode": "prepaid", "period_months": 24});
+    let cluster = json!({"spec": {"cce": {"billing": billing, "cleanup": {"shares": "delete"}}}});
+    build_with_node(&site, cluster, node(&site, json!({"spec": {"machine": {"billing": billing}}}))).await;
+    site.demolish().await;
+
+    let unsubscribe = "CancelResourcesSubscription";
+    assert_eq!(writes(&site).await[2..], [unsubscribe, "DeleteNode", "DeleteCluster", unsubscribe]);
+    let requests = site.cloud.requests().await;
+    let noted = requests.iter().find(|request| request["operation"] == "DeleteCluster").unwrap();
+    let query = "?delete_sfs=true&delete_sfs30=true&tobedeleted=true";
+    assert!(noted["target"].as_str().unwrap().ends_with(query), "{noted}");
+    assert!(last_deletion(&site).await.ends_with("disks, SFS Turbo shares, buckets"));
+}
+
+#[tokio::test]
+async fn a_prepaid_pool_says_that_its_servers_stay() {
+    let site = Site::new("huawei").await;
+    let billing = json!({"mode": "prepaid", "period_months": 1});
+    site.build_with(json!({}), json!({"spec": {"machine": {"billing": billing}}})).await;
+    site.delete(POOL).await.expect(202);
+    site.gone(POOL).await;
+    assert_eq!(leftovers(&site).await.len(), 2);
+    assert!(last_deletion(&site).await.contains("prepaid servers of pool workers"));
+}
+
+#[tokio::test]
+async fn the_clouds_deletion_protection_goes_only_when_the_spec_says_so() {
+    let site = Site::new("huawei").await;
+    site.build_with(json!({"spec": {"deletion_protection": true}}), json!({})).await;
+    site.change(CLUSTER, json!({"deletion_protection": null})).await;
+    site.delete(&format!("{CLUSTER}?cascade=true")).await.expect(409);
+
+    site.patch(CLUSTER, json!({"spec": {"deletion_protection": false}})).await.expect(200);
+    site.demolish().await;
+}
+
+#[tokio::test]
+async fn a_new_data_disk_reaches_new_nodes_with_a_layout_that_fits_it() {
+    let site = Site::new("huawei").await;
+    site.build().await;
+    let status =
+        site.change(POOL, json!({"machine": {"data_disks": [{"type": "SAS", "size_gib": 200}]}})).await;
+    let selector = &status["observed"]["chosen"]["cce.storage"]["selectors"][0];
+    assert_eq!((&selector["disk_type"], &selector["size_gib"]), (&json!("SAS"), &json!(200)));
+    assert_eq!(site.change(POOL, json!({"size": 3})).await["observed"]["outdated_nodes"], 2);
+}
+
+#[tokio::test]
+async fn a_system_that_the_cloud_swaps_is_reported() {
+    let site = Site::new("huawei").await;
+    site.apply(&[
+        site.cluster.clone(),
+        merged(&site.pool, json!({"spec": {"machine": {"os": "EulerOS 2.5"}}})),
+    ])
+    .await
+    .expect(200);
+    let status = site.status_with(POOL, "reason", "not_applied").await;
+    assert_eq!(
+        status["drift"],
+        json!([{"path": "machine.os", "desired": "EulerOS 2.5", "observed": "EulerOS 2.9"}])
+    );
+}
+
+async fn a_node_whose_reply_is_lost_is_bought_once(site: Site) {
+    site.cloud
+        .fault(json!({"effect": "lose_reply", "on": {"action": "create", "kind": "node"}, "times": 1}))
+        .await;
+    site.build().await;
+    let status = build_with_node(&site, json!({}), node(&site, json!({}))).await;
+    assert!(status["cloud_name"].as_str().unwrap().starts_with("extra-"), "{status}");
+    assert_eq!(items(&site.cloud.cluster().await["nodes"]).len(), 3);
+    site.demolish().await;
+}
+
+async fn an_attached_server_is_installed_once_and_outlives_its_node(site: Site) {
+    site.cloud.fault(json!({"effect": "lose_reply", "on": {"operation": "AddNode"}, "times": 1})).await;
+    let status = build_with_node(&site, json!({}), attached(&site)).await;
+    assert_eq!(status["observed"]["server_id"], SERVER);
+    assert_eq!(site.cloud.count("create", "node").await, 1);
+    let refusal = site.patch(NODE, json!({"spec": {"machine": {"os": "EulerOS 2.9"}}})).await.expect(422);
+    assert!(refusal["errors"].to_string().contains("attach the server again"), "{refusal}");
+
+    site.delete(NODE).await.expect(202);
+    site.gone(NODE).await;
+    assert_eq!(leftovers(&site).await, [json!({"type": "server", "id": SERVER})]);
+    assert!(last_deletion(&site).await.contains(SERVER));
+}
+
+async fn a_detached_pool_leaves_its_servers(site: Site) {
+    site.build_with(json!({}), json!({"policy": {"on_delete": "detach"}})).await;
+    site.delete(POOL).await.expect(202);
+    site.gone(POOL).await;
+    assert_eq!((leftovers(&site).await.len(), &site.cloud.cluster().await["nodes"]), (2, &json!([])));
+}
+
+async fn a_pool_whose_nodes_never_install_can_be_deleted(site: Site) {
+    let stuck = json!({"spec": {"subnet_ids": ["00000000-0000-4000-8000-00000000dead"]}});
+    site.apply(&[site.cluster.clone(), merged(&site.pool, stuck)]).await.expect(200);
+    site.status_with(POOL, "message", "0 of 2 nodes are ready").await;
+    site.demolish().await;
+}
+
+async fn addons_keep_foreign_values_and_return_to_their_defaults(site: Site) {
+    let path = "clusters/shop/addons/coredns";
+    let dns = async || {
+        let cluster = site.cloud.cluster().await;
+        items(&cluster["addons"]).iter().find(|addon| addon["name"] == "coredns").unwrap().clone()
+    };
+    site.build().await;
+    let values = merged(&dns().await["values"], json!({"custom": {"theirs": true}}));
+    site.cloud.tamper(&dns().await, json!({"values": values})).await;
+
+    site.put(path, &json!({"spec": {"values": {"flavor": {"replicas": 5}}}})).await.expect(201);
+    site.ready(path).await;
+    assert_eq!(dns().await["values"], merged(&values, json!({"flavor": {"replicas": 5}})));
+    site.change(path, json!({"values": null})).await;
+    assert_eq!(dns().await["values"], values);
+    site.assert_quiet().await;
+
+    let misspelt = "clusters/shop/addons/metric-server";
+    site.put(misspelt, &json!({"spec": {}})).await.expect(201);
+    let status = site.status_with(misspelt, "reason", "unsupported").await;
+    assert!(status["message"].as_str().unwrap().contains("did you mean `metrics-server`"), "{status}");
+    site.patch(misspelt, json!({"spec": {"template": "metrics-server"}})).await.expect(200);
+    let catalog = site.get(&format!("{CLUSTER}/addon-catalog")).await.expect(200);
+    let entry = items(&catalog["items"]).iter().find(|entry| entry["template"] == "metrics-server").unwrap();
+    assert_eq!(entry["versions"], json!(["1.3.60", "1.3.104"]));
+    assert_eq!(site.ready(misspelt).await["observed"]["version"], "1.3.104");
+
+    site.delete(misspelt).await.expect(202);
+    site.gone(misspelt).await;
+    assert_eq!(items(&site.cloud.cluster().await["addons"]).len(), 2);
+}
+
+async fn a_hibernating_cluster_wakes_when_asked_and_for_its_delete(site: Site) {
+    site.build().await;
+    let hibernate = async |stage: &str| {
+        site.patch(CLUSTER, json!({"spec": {"hibernated": true, "tags": {"stage": stage}}}))
+            .await
+            .expect(200);
+        site.status_with(CLUSTER, "phase", "hibernated").await;
+        assert_eq!(site.cloud.cluster().await["tags"]["stage"], stage);
+    };
+    hibernate("first").await;
+    site.change(CLUSTER, json!({"hibernated": false})).await;
+    hibernate("second").await;
+    site.demolish().await;
+}
+
+async fn the_kubeconfig_of_a_public_cluster_verifies_tls(site: Site) {
+    site.build_with(json!({"spec": {"endpoint": {"eip_id": SERVER}}}), json!({})).await;
+    assert!(site.ready(CLUSTER).await["observed"]["public_endpoint"].is_string());
+    let issued = site.post(&format!("{CLUSTER}/kubeconfig"), &json!({"ttl": "25h"})).await.expect(200);
+    let file = issued["kubeconfig"].as_str().unwrap();
+    assert!(file.contains("certificate-authority-data") && !file.contains("insecure"), "{file}");
+    let requests = site.cloud.requests().await;
+    let asked = requests.iter().filter(|request| request["operation"] == "CreateKubernetesClusterCert");
+    assert_eq!(asked.map(|request| &request["body"]).collect::<Vec<_>>(), [r#"{"duration":2}"#]);
+}
+
+async fn what_discovery_finds_is_managed_without_a_write(site: Site) {
+    site.build().await;
+    let address = json!({"enabled": true, "bandwidth_mbps": 5});
+    let spec = json!({"tags": {"team": "shop"}, "machine": {"public_ip": address}});
+    build_with_node(&site, json!({}), node(&site, json!({"spec": spec}))).await;
+    site.patch(CLUSTER, json!({"policy": {"on_delete": "forget"}})).await.expect(200);
+    site.delete(&format!("{CLUSTER}?cascade=true")).await.expect(204);
+    let before = site.cloud.writes().await;
+
+    let region = site.cluster["spec"]["region"].as_str().unwrap();
+    let found = site.get(&format!("accounts/{}/discovery?region={region}", site.provider)).await.expect(200);
+    let managed = |document| merged(document, json!({"policy": {"management": "manage"}}));
+    let documents: Vec<Value> = items(&found["resources"]).iter().map(managed).collect();
+    let node = documents.iter().find(|document| document["kind"] == "Node").unwrap();
+    assert_eq!(node["spec"]["tags"], json!({"team": "shop"}));
+    site.apply(&documents).await.expect(200);
+    assert_eq!(site.ready(CLUSTER).await["children"], json!({"ready": 4}));
+    site.assert_quiet().await;
+    assert_eq!(site.cloud.writes().await, before);
+}
