@@ -167,11 +167,12 @@ impl Addons {
 }
 
 fn instance(scope: &Scope<'_>, action: &str, template: &str, version: &Value, values: Value) -> Value {
-    let spec = json!({"clusterID": scope.cluster().id, "addonTemplateName": template, "version": version, "values": values});
-    document(
-        "Addon",
-        json!({"metadata": {"annotations": {format!("addon.{action}/type"): action}}, "spec": spec}),
-    )
+    let mut body = json!({
+        "metadata": {"annotations": {format!("addon.{action}/type"): action}},
+        "spec": {"clusterID": scope.cluster().id, "addonTemplateName": template, "version": version},
+    });
+    body["spec"]["values"] = values;
+    document("Addon", body)
 }
 
 /// The releases of a template that fit a cluster, oldest first.

@@ -93,9 +93,9 @@ impl Driver for Clusters {
         let protected = task.object.get("deletion_protection") == Some(&json!(true));
         Ok(match &task.object.state {
             State::Busy(message) => Step::wait(message),
-            _ if protected && task.get("deletion_protection") != Some(&json!(false)) => Step::unsupported(
-                "CCE protects this cluster from deletion; set deletion_protection to false, or lift it in the console",
-            ),
+            _ if protected && task.get("deletion_protection") != Some(&json!(false)) => {
+                Step::unsupported("CCE protects this cluster from deletion; set deletion_protection to false")
+            }
             State::Hibernated => Step::Prepare(wake(id)),
             _ if protected => Step::Prepare(
                 Call::put(UPDATE, &in_cluster(""), &[id])

@@ -25,6 +25,8 @@ pub(super) const PASSWORD: &str = "machine.login.password";
 /// CCE puts this label on every pool.
 pub(super) const POOL_LABEL: &str = "cce.cloud.com/cce-nodepool";
 
+const PASSWORD_MARKS: &str = "!@$%^-_=+[{}]:,./?";
+
 /// Of both scripts together, once they are encoded.
 const LONGEST_SCRIPTS: usize = 10240;
 
@@ -117,7 +119,7 @@ pub(super) fn check(
     match &machine.login.password {
         Some(password) if !is_strong(password) => errors.spec(
             PASSWORD,
-            "must have 8 to 26 characters, from three of: capitals, small letters, digits, !@$%^-_=+[{}]:,./?",
+            format!("must have 8 to 26 characters, from three of: A-Z, a-z, 0-9 and {PASSWORD_MARKS}"),
         ),
         Some(_) => {}
         None => rules::require(review, &[KEY_PAIR], cce.pick("unless a password is set", "on otc"), errors),
@@ -153,7 +155,7 @@ pub(super) fn check_labels(labels: &TextMap, errors: &mut FieldErrors) {
 fn is_strong(password: &str) -> bool {
     let classes: [fn(&char) -> bool; 4] =
         [char::is_ascii_uppercase, char::is_ascii_lowercase, char::is_ascii_digit, |c| {
-            "!@$%^-_=+[{}]:,./?".contains(*c)
+            PASSWORD_MARKS.contains(*c)
         }];
     let class_of = |c: char| classes.iter().position(|is_member| is_member(&c));
     let used: Option<HashSet<usize>> = password.chars().map(class_of).collect();
@@ -167,7 +169,8 @@ mod tests {
     #[test]
     fn a_password_is_hashed_as_openssl_hashes_it() {
         // openssl passwd -6 -salt ................ 'Correct-h0rse'
-        let expected = "$6$................$HN3jfxmkKF4fQ9ou/QDzjVwwtaufzr4UzD077vMW3T8xcPntjdLv7D.nexaSSCcO3YkxgrP17gRDQbPpScBhP.";
+        let expected = "$6$................$\
+            HN3jfxmkKF4fQ9ou/QDzjVwwtaufzr4UzD077vMW3T8xcPntjdLv7D.nexaSSCcO3YkxgrP17gRDQbPpScBhP.";
         assert_eq!(crypt("Correct-h0rse", &[0; 12]), expected);
     }
 }

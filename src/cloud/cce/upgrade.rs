@@ -56,7 +56,11 @@ impl Upgrade<'_> {
         }
         let current: Vec<&str> =
             ["/release", "/patch"].iter().filter_map(|part| json::text(info, part)).collect();
-        let spec = json!({"clusterID": self.cluster_id, "clusterVersion": current.join("-"), "targetVersion": target});
+        let spec = json!({
+            "clusterID": self.cluster_id,
+            "clusterVersion": current.join("-"),
+            "targetVersion": target,
+        });
         let call = self.post("CreateUpgradeWorkFlow", "/operation/upgradeworkflows");
         Ok(Step::Send(call.body(document("WorkFlowTask", json!({"spec": spec}))).keep(WORKFLOW, "/spec")))
     }
@@ -82,11 +86,14 @@ impl Upgrade<'_> {
             return Ok(step);
         }
         self.memo.insert(UNFINISHED.into(), true.into());
-        let strategy = json!({"type": "inPlaceRollingUpdate", "inPlaceRollingUpdate": {"userDefinedStep": LARGEST_BATCH}});
-        Ok(Step::Send(self.post(UPGRADE, "/operation/upgrade").body(json!({
-            "metadata": document("UpgradeTask", json!({})),
-            "spec": {"clusterUpgradeAction": {"targetVersion": self.workflow("targetVersion"), "strategy": strategy}},
-        }))))
+        let strategy = json!({
+            "type": "inPlaceRollingUpdate",
+            "inPlaceRollingUpdate": {"userDefinedStep": LARGEST_BATCH},
+        });
+        let action = json!({"targetVersion": self.workflow("targetVersion"), "strategy": strategy});
+        let metadata = document("UpgradeTask", json!({}));
+        let body = json!({"metadata": metadata, "spec": {"clusterUpgradeAction": action}});
+        Ok(Step::Send(self.post(UPGRADE, "/operation/upgrade").body(body)))
     }
 
     /// Follows an upgrade that was sent. The list finds it even if its reply was lost.
