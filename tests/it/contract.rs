@@ -53,10 +53,12 @@ async fn drift_is_repaired_but_never_by_removing_machines(site: Site) {
         .tamper(&pool, json!({"size": 1, "labels": merged(&pool["labels"], json!({"role": "db"}))}))
         .await;
     pool_becomes(&site, |pool| pool["size"] == 2 && pool["labels"]["role"] == "web").await;
-    site.ready(POOL).await;
+    // The cloud shows the repair before the pass that made it is recorded.
     for kind in ["drift_found", "drift_repaired"] {
-        assert!(!site.events(&format!("type={kind}")).await.is_empty(), "{kind}");
+        let query = format!("type={kind}");
+        eventually(kind, async || site.events(&query).await.pop().ok_or("no such event".into())).await;
     }
+    site.ready(POOL).await;
 
     site.cloud.tamper(&pool, json!({"size": 5})).await;
     let status = site.status_with(POOL, "phase", "drifted").await;
