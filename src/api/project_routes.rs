@@ -15,7 +15,7 @@ use serde_json::json;
 use super::{
     input::Input,
     resource_routes::item_path,
-    route::{Access, Body, MIB, Route, json_reply, receipt_reply, text},
+    route::{Access, Body, MIB, Route, flag, json_reply, receipt_reply, text},
     schemas::{self, list_of, page_of},
 };
 use crate::{
@@ -69,6 +69,7 @@ fn batches(components: &mut Components) -> Vec<Route> {
             .named("discover", "List the clusters that an account runs and no record manages")
             .of(Kind::Account)
             .required_query("region", "The region to look in.")
+            .query("kubernetes", flag(), "Also list each cluster's namespaces and volume claims.")
             .reply(200, "Documents that adopt them and their children. Applying them only reads.", batch.clone()),
     ]
 }
@@ -170,8 +171,9 @@ async fn export(input: Input) -> Result<Response> {
 }
 
 async fn discover(input: Input) -> Result<Response> {
+    let kubernetes = input.query["kubernetes"] == true;
     json_reply(
-        &json!({"resources": input.service.discover(&input.caller, &input.key, region(&input)).await?}),
+        &json!({"resources": input.service.discover(&input.caller, &input.key, region(&input), kubernetes).await?}),
     )
 }
 

@@ -68,6 +68,11 @@ fn lists(kind: Kind, schemas: &KindSchemas) -> Vec<Route> {
     } else if kind.in_cluster() {
         let in_project =
             Route::new(Method::GET, format!("/v1/projects/{{project}}/{}s", kind.slug()), viewer, list);
+        let in_project = in_project.query(
+            "cluster",
+            json!({"type": "string", "format": "name"}),
+            "Only those in this cluster.",
+        );
         routes.push(
             in_project.named(format!("list_project_{id}s"), format!("List the {noun}s of all clusters")),
         );

@@ -68,9 +68,9 @@ pub struct Dev {
 
 impl Dev {
     /// The emulated clouds live in memory and start empty, so the database starts empty too.
-    pub async fn run(self) -> Result<()> {
+    pub async fn run(self, data_dir: Option<PathBuf>) -> Result<()> {
         let (listener, stop) = (self.flags.begin()?, stop_on_signal()?);
-        let dir = local::data_dir(self.flags.data_dir.clone());
+        let dir = local::data_dir(data_dir.clone());
         let postgres = postgres::Server::start_empty(&dir.join("dev/postgres"))?;
         let token = self
             .flags
@@ -95,7 +95,7 @@ impl Dev {
             project: PROJECT.into(),
         };
         connection.publish(&dir)?;
-        println!("{}", welcome(&connection, sandbox.control_url(), self.flags.data_dir.as_ref()));
+        println!("{}", welcome(&connection, sandbox.control_url(), data_dir.as_ref()));
         let served = instance.run(Role::All, listener, None).await;
         served.and(DevConnection::withdraw(&dir))
     }

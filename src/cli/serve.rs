@@ -68,9 +68,6 @@ pub struct ServiceFlags {
     /// The address to serve on
     #[arg(long, env = "FLEETWRIGHT_LISTEN", default_value = "127.0.0.1:7070", value_name = "ADDRESS")]
     listen: String,
-    /// Where the private database and generated secrets are kept
-    #[arg(long, env = "FLEETWRIGHT_DATA_DIR", value_name = "DIR")]
-    pub data_dir: Option<PathBuf>,
     /// The instance admin's token, which has every project
     #[arg(long, env = "FLEETWRIGHT_ADMIN_TOKEN", hide_env_values = true, value_name = "TOKEN")]
     pub admin_token: Option<String>,
@@ -129,7 +126,7 @@ impl ServiceFlags {
 }
 
 impl Serve {
-    pub async fn run(self) -> Result<()> {
+    pub async fn run(self, data_dir: Option<PathBuf>) -> Result<()> {
         let (listener, stop) = (self.flags.begin()?, stop_on_signal()?);
         let tls = match self.tls_cert.as_ref().zip(self.tls_key.as_ref()) {
             Some((cert, key)) => Some(
@@ -139,7 +136,7 @@ impl Serve {
             ),
             None => None,
         };
-        let dir = local::data_dir(self.flags.data_dir.clone());
+        let dir = local::data_dir(data_dir);
         let (private, database_url) = match self.database_url.clone() {
             Some(url) => (None, url),
             None => {

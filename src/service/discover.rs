@@ -23,7 +23,13 @@ use crate::{
 
 impl Service {
     /// Only reads.
-    pub async fn discover(&self, caller: &Caller, account: &Key, region: &str) -> Result<Vec<Value>> {
+    pub async fn discover(
+        &self,
+        caller: &Caller,
+        account: &Key,
+        region: &str,
+        kubernetes: bool,
+    ) -> Result<Vec<Value>> {
         let session = self.session_in(account, region).await?;
         let (provider, scope) = (session.provider, session.scope(region));
         let Some(driver) = cloud::driver(provider, Kind::Cluster) else { return Ok(Vec::new()) };
@@ -39,7 +45,8 @@ impl Service {
         });
         complete(driver, &scope, &mut clusters).await?;
 
-        let reads: Vec<_> = clusters.iter().map(|cluster| children(scope.within(cluster))).collect();
+        let reads: Vec<_> =
+            clusters.iter().map(|cluster| children(scope.within(cluster), kubernetes)).collect();
         let families: Vec<_> = stream::iter(reads).buffered(CONCURRENT_CLUSTERS).try_collect().await?;
         let mut inventory = self.inventory([account.clone()]).await?;
         let mut documents = Vec::new();
@@ -62,11 +69,14 @@ impl Service {
     }
 }
 
-/// The pools, nodes and add-ons of the scope's cluster, if it is in a state to tell.
-async fn children(scope: Scope<'_>) -> Result<Vec<(Kind, &'static dyn Driver, Vec<Object>)>> {
+/// The children of the scope's cluster, if it is in a state to tell.
+async fn children(
+    scope: Scope<'_>,
+    kubernetes: bool,
+) -> Result<Vec<(Kind, &'static dyn Driver, Vec<Object>)>> {
     let mut found = Vec::new();
-    let kinds =
-        Kind::children().filter(|kind| !kind.in_kubernetes() && scope.cluster().state != State::Hibernated);
+    let kinds = Kind::children()
+        .filter(|kind| (kubernetes || !kind.in_kubernetes()) && scope.cluster().state != State::Hibernated);
     let drivers: Vec<_> =
         kinds.filter_map(|kind| Some((kind, cloud::driver(scope.provider(), kind)?))).collect();
     for (kind, driver) in drivers {

@@ -63,6 +63,7 @@ pub(super) fn bad_cursor() -> Error {
 pub struct ListQuery {
     #[serde(flatten)]
     paging: Paging,
+    cluster: Option<String>,
     labels: Option<String>,
     phase: Option<String>,
     provider: Option<String>,
@@ -111,7 +112,7 @@ impl Service {
         let labels = query.labels.as_deref().unwrap_or_default().parse();
         let filter = Filter {
             project: given(&scope.project).or(caller.project.as_deref()),
-            cluster: given(&scope.cluster),
+            cluster: given(&scope.cluster).or(query.cluster.as_deref()),
             namespace: given(&scope.namespace),
             labels: labels.map_err(|cause| Code::Unreadable.error(format!("labels: {cause}")))?,
             phase: query.phase.as_deref(),

@@ -1,6 +1,6 @@
 //! IONOS clusters. They take no tags, so the marker is the end of the name.
 
-use std::sync::LazyLock;
+use std::{collections::BTreeSet, sync::LazyLock};
 
 use async_trait::async_trait;
 use serde_json::{Value, json};
@@ -11,6 +11,7 @@ use crate::{
     model::{
         errors::FieldErrors,
         field::{Codec, Compare, Field, Table, field, observed, refused},
+        formats::Cidr,
         json,
         object::{Object, State},
         spec::ClusterSpec,
@@ -39,7 +40,7 @@ static TABLE: LazyLock<Vec<Field>> = LazyLock::new(|| {
             .note("The API server is always public; limit it with allowed_cidrs."),
         field("endpoint.allowed_cidrs")
             .wire("/properties/apiSubnetAllowList")
-            .compare(Compare::Set)
+            .compare(Compare::With(same_ranges))
             .update(PUT),
         field("ionos.private_nodes").wire("/properties/public").codec(negated),
         field("ionos.nat_gateway_ip").wire("/properties/natGatewayIp"),
@@ -142,6 +143,13 @@ impl Driver for Clusters {
             .chain(kept("bucket", "ionos.audit_bucket"))
             .collect()
     }
+}
+
+/// A bare address reads back as a range of one.
+fn same_ranges(desired: &Value, observed: &Value) -> bool {
+    let ranges =
+        |list| texts(list, "").map(|text| text.parse::<Cidr>().map(|range| range.0)).collect::<BTreeSet<_>>();
+    ranges(desired) == ranges(observed)
 }
 
 fn object(raw: Value) -> Result<Object> {
