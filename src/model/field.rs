@@ -19,6 +19,8 @@ pub struct Field {
     pub read: Read,
     pub update: Option<Update>,
     pub change: Change,
+    /// The path of a switch that goes off and on again for a change, which is then no drift.
+    pub restarts: Option<String>,
     pub compare: Compare,
     pub codec: Codec,
     pub required: bool,
@@ -126,6 +128,7 @@ pub fn field(path: &str) -> Field {
         read: Read::Never,
         update: None,
         change: Change::Never,
+        restarts: None,
         compare: Compare::Value,
         codec: Codec::Plain,
         required: false,
@@ -219,6 +222,10 @@ impl Field {
 
     pub fn inherited(self) -> Field {
         Field { role: Role::Inherited, ..self }
+    }
+
+    pub fn restarts(self, switch: &str) -> Field {
+        Field { restarts: Some(switch.into()), ..self }
     }
 
     pub fn compare(self, compare: Compare) -> Field {

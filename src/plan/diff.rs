@@ -71,7 +71,13 @@ impl Difference {
 pub(super) fn differences(desired: &Desired, slot: &mut Slot, object: &Object) -> Vec<Difference> {
     slot.compared = true;
     let rows = desired.table.iter().filter(|row| row.is_planned());
-    rows.filter_map(|row| difference(desired, slot, object, row)).collect()
+    let mut found: Vec<Difference> = rows.filter_map(|row| difference(desired, slot, object, row)).collect();
+    let edits = found.iter().filter(|difference| difference.edit);
+    let restarting: Vec<&str> = edits.filter_map(|edit| edit.field.restarts.as_deref()).collect();
+    for difference in &mut found {
+        difference.edit |= restarting.contains(&difference.path());
+    }
+    found
 }
 
 fn difference(

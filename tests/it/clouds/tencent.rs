@@ -107,6 +107,17 @@ async fn an_endpoint_waits_for_a_node_and_a_kubeconfig_for_the_endpoint() {
 }
 
 #[tokio::test]
+async fn an_endpoint_that_closes_to_move_opens_again_even_if_drift_is_only_reported() {
+    let site = Site::new("tencent").await;
+    let endpoint = json!({"private": true, "subnet_id": "subnet-abcd1234"});
+    site.build_with(json!({"policy": {"on_drift": "report"}, "spec": {"endpoint": endpoint}}), json!({}))
+        .await;
+    let status = site.change(CLUSTER, json!({"endpoint": {"subnet_id": "subnet-efgh5678"}})).await;
+    assert!(status["observed"]["private_endpoint"].is_string(), "{status}");
+    assert_eq!(sent(&site, "CreateClusterEndpoint").await.last().unwrap()["SubnetId"], "subnet-efgh5678");
+}
+
+#[tokio::test]
 async fn a_drift_check_reads_only_what_the_specs_force() {
     let site = built().await;
     let before = site.cloud.requests().await.len();

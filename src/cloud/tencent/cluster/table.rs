@@ -198,6 +198,7 @@ fn logs() -> Vec<Field> {
         field("tencent.log_agent.enabled").read("/Logs/SwitchSet/0/Log/Enable").update(INSTALL_AGENT),
         field("tencent.log_agent.kubelet_root_dir")
             .update_at(INSTALL_AGENT, "/KubeletRootDir")
+            .restarts("tencent.log_agent.enabled")
             .note("A change reinstalls the agent, so the audit log must be off."),
     ];
     for (stream, switch, action) in
@@ -206,10 +207,11 @@ fn logs() -> Vec<Field> {
         let row = |name: &str, member: &str| {
             field(&format!("tencent.{stream}.{name}")).read(&format!("/Logs/SwitchSet/0/{switch}/{member}"))
         };
+        let enabled = row("enabled", "Enable").update(action);
         rows.extend([
-            row("enabled", "Enable").update(action),
-            row("logset_id", "LogsetId").update_at(action, "/LogsetId"),
-            row("topic_id", "TopicId").update_at(action, "/TopicId"),
+            enabled.clone(),
+            row("logset_id", "LogsetId").update_at(action, "/LogsetId").restarts(&enabled.path),
+            row("topic_id", "TopicId").update_at(action, "/TopicId").restarts(&enabled.path),
         ]);
     }
     rows
@@ -227,6 +229,7 @@ fn endpoints() -> Vec<Field> {
             .codec(has_address())
             .note("Opens once a node runs."),
         row("endpoint.subnet_id", "ClusterIntranetSubnetId")
+            .restarts("endpoint.private")
             .note("A change closes the endpoint for a while."),
         refused("endpoint.allowed_cidrs", "TKE guards its public endpoint with endpoint.security_group_id"),
         observed("public_endpoint", "/Endpoints/ClusterExternalEndpoint"),
