@@ -54,7 +54,7 @@
     subnet_ids: [subnet-abcd1234]
     node_labels: {role: web}
     node_annotations: {example.com/owner: Zoë}
-    taints: [{key: dedicated, effect: NoSchedule}]
+    taints: [{key: dedicated, effect: NoSchedule}, {key: tier, value: web, effect: NoExecute}]
     tags: {team: shop}
     unschedulable: true
     machine:

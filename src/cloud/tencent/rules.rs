@@ -2,6 +2,7 @@
 
 use crate::model::{
     errors::FieldErrors,
+    formats,
     spec::{Billing, BillingMode, Disk, Login, Machine, PublicIp, TextMap, tencent::TencentMachine},
 };
 
@@ -66,6 +67,15 @@ pub fn data_disks(disks: &[Disk], attached: bool, refuse: Refuse<'_>) {
             (false, Some(_)) => refuse("mount.device", "is only for a disk of an attached server"),
             _ => {}
         }
+        let for_purchase = [
+            ("snapshot_id", disk.snapshot_id.is_some()),
+            ("encrypted", disk.encrypted.is_some()),
+            ("throughput_mbps", disk.throughput_mbps.is_some()),
+            ("delete_with_machine", disk.delete_with_machine.is_some()),
+        ];
+        for (name, _) in for_purchase.iter().filter(|(_, set)| *set && attached) {
+            refuse(name, "a disk of an attached server keeps its own; remove it");
+        }
     }
 }
 
@@ -85,7 +95,7 @@ pub fn own_settings(own: &TencentMachine, machine: &Machine, refuse: Refuse<'_>)
     if own.data_disk_path.is_some() && machine.data_disks.len() > 1 {
         refuse("data_disk_path", "is for machines with one data disk; give each disk a mount instead");
     }
-    let is_label = |part: &str| crate::model::formats::name(part).is_ok();
+    let is_label = |part: &str| formats::name(part).is_ok();
     if own.host_name.as_ref().is_some_and(|name| !name.split('.').all(is_label)) {
         refuse("host_name", "must be lower-case letters and digits, with hyphens or dots between them");
     }

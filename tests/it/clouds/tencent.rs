@@ -7,7 +7,11 @@ use crate::support::{CLUSTER, POOL, Site, items, merged};
 const NODE: &str = "clusters/shop/nodes/single";
 
 fn bought() -> Value {
-    let machine = json!({"type": "S5.LARGE8", "login": {"key_pair": "skey-abcd1234"}});
+    let machine = json!({
+        "type": "S5.LARGE8",
+        "login": {"key_pair": "skey-abcd1234"},
+        "data_disks": [{"size_gib": 100}],
+    });
     json!({"spec": {"zone": "ap-guangzhou-6", "subnet_id": "subnet-abcd1234", "machine": machine}})
 }
 
@@ -81,8 +85,11 @@ async fn what_tencent_cannot_take_is_refused_by_field() {
             );
         }
     }
+    let existing_disk =
+        json!({"size_gib": 100, "encrypted": true, "mount": {"path": "/data", "device": "/dev/vdb"}});
     for (node, spec, pointer) in [
         (bought(), json!({"zone": null}), "/spec/zone"),
+        (attached(), disk(existing_disk), "/spec/machine/data_disks/0/encrypted"),
         (attached(), json!({"machine": {"type": "S5.LARGE8"}}), "/spec/machine/type"),
     ] {
         assert_eq!(site.put(NODE, &merged(&node, json!({"spec": spec}))).await.bad_fields(), [pointer]);
@@ -211,6 +218,23 @@ async fn machines_that_outlive_their_pool_are_named_in_the_last_event() {
         let event = &site.events("type=deleted").await[0];
         assert!(event["message"].as_str().unwrap().contains(words), "{event}");
     }
+}
+
+#[tokio::test]
+async fn a_dedicated_clusters_masters_are_listed_and_go_with_it() {
+    let site = Site::new("tencent").await;
+    let spec = json!({
+        "type": "dedicated",
+        "tier": null,
+        "network": {"subnet_ids": ["subnet-abcd1234"]},
+        "control_plane": {"zones": ["ap-guangzhou-6"], "machine": bought()["spec"]["machine"]},
+        "tencent": {"delete_disks": true},
+    });
+    site.build_with(json!({"spec": spec}), json!({})).await;
+    let machines = site.get(&format!("{CLUSTER}/machines")).await.expect(200);
+    let roles: Vec<&Value> = items(&machines["items"]).iter().map(|machine| &machine["role"]).collect();
+    assert_eq!(roles, ["worker", "worker", "master", "master", "master"]);
+    site.demolish().await;
 }
 
 #[tokio::test]

@@ -6,7 +6,7 @@ use super::table::OPEN_ENDPOINT;
 use crate::{
     cloud::{
         Call, Memo, Result, Scope, Step, Update,
-        tencent::api::{count, on_cluster, tke},
+        tencent::api::{self, on_cluster},
     },
     model::{json, status::Reason},
 };
@@ -60,19 +60,21 @@ pub async fn next(scope: &Scope<'_>, task: &Update<'_>, memo: &mut Memo) -> Resu
             let reason = json::text(&status, "/ErrorMsg").unwrap_or("it gives no reason");
             Step::failed(format!("TKE could not open the {name} endpoint: {reason}"))
         }
-        "NotFound" | "Deleted" | "CreateFailed" if wanted => match has_running_node(scope, cluster_id).await?
-        {
-            true => Step::Send(call(OPEN_ENDPOINT, &opening).keep(OPENING, "/RequestId")),
-            false => Step::Wait(
-                Reason::WaitingForChildren
-                    .note(format!("TKE opens the {name} endpoint only once a node runs")),
-            ),
-        },
+        "NotFound" | "Deleted" | "CreateFailed" if wanted => {
+            match has_running_worker(scope, cluster_id).await? {
+                true => Step::Send(call(OPEN_ENDPOINT, &opening).keep(OPENING, "/RequestId")),
+                false => Step::Wait(
+                    Reason::WaitingForChildren
+                        .note(format!("TKE opens the {name} endpoint only once a node runs")),
+                ),
+            }
+        }
         word => Step::wait(format!("TKE reports the {name} endpoint as {word}")),
     })
 }
 
-async fn has_running_node(scope: &Scope<'_>, cluster_id: &str) -> Result<bool> {
-    let reply = scope.read(tke("DescribeClusterStatus", json!({"ClusterIds": [cluster_id]}))).await?;
-    Ok(count(&reply, "/ClusterStatusSet/0/ClusterRunningNodeNum") > 0)
+/// The cluster's own count of running nodes includes masters, and those do not suffice.
+async fn has_running_worker(scope: &Scope<'_>, cluster_id: &str) -> Result<bool> {
+    let workers = api::instances(scope, cluster_id, json!({})).await?;
+    Ok(workers.iter().any(|worker| worker["InstanceState"] == "running"))
 }
