@@ -3,7 +3,15 @@
 #[macro_use]
 mod support;
 
+mod access;
+mod adoption;
+mod api;
+mod cli;
 mod clouds;
 mod contract;
 mod fields;
+mod history;
+mod plans;
+mod process;
 mod reference;
+mod secrets;

@@ -3,14 +3,16 @@
 mod api;
 mod cloud;
 mod process;
+mod run;
 mod site;
 
 use std::time::{Duration, Instant};
 
-pub use api::{Api, Reply};
+pub use api::{Api, HTTP, Reply};
 pub use cloud::Cloud;
 use fleetwright::model::{document, yaml};
-pub use process::{ADMIN_TOKEN, Service, Setup};
+pub use process::{ADMIN_TOKEN, Process, Service, Setup, fleetwright};
+pub use run::Run;
 use serde_json::Value;
 pub use site::{CLUSTER, POOL, Site, World};
 
@@ -67,6 +69,16 @@ pub fn merged(document: &Value, patch: Value) -> Value {
     let mut document = document.clone();
     json_patch::merge(&mut document, &patch);
     document
+}
+
+/// The smallest cluster that the account `ionos` takes.
+pub fn small_cluster(name: &str) -> Value {
+    serde_json::json!({"kind": "Cluster", "name": name, "spec": {"account": "ionos", "region": "de/fra"}})
+}
+
+/// The `name` of each member of a JSON list.
+pub fn names(list: &Value) -> Vec<&str> {
+    items(list).iter().map(|item| item["name"].as_str().unwrap()).collect()
 }
 
 /// The members of a JSON list.

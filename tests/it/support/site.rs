@@ -4,9 +4,10 @@ use std::{fs::OpenOptions, io::Write, ops::Deref, path::Path};
 
 use rustix::process::Signal;
 use serde_json::{Value, json};
+use sqlx::{Connection, PgConnection};
 
 use super::{
-    ADMIN_TOKEN, Api, Cloud, PROVIDERS, Service, Setup, documents, file, merged,
+    ADMIN_TOKEN, Api, Cloud, PROVIDERS, Run, Service, Setup, documents, file, merged,
     process::{Process, fleetwright, new_database},
 };
 
@@ -42,6 +43,27 @@ impl World {
 
     pub fn cloud(&self, provider: &str) -> Cloud {
         Cloud { url: format!("{}/clouds/{provider}", self.manifest["control"].as_str().unwrap()) }
+    }
+
+    /// A service without workers, so that what a request stores stays as it is.
+    pub async fn api_only(providers: &[&str]) -> World {
+        World::start(Setup::default().with("ROLE", "api"), providers).await
+    }
+
+    /// The API as the holder of a new token of `project`.
+    pub async fn api_as(&self, project: &str, role: &str) -> Api {
+        let token = self.api.post(&format!("/v1/projects/{project}/tokens"), &json!({"name": role, "role": role})).await.expect(201);
+        Api { url: self.api.url.clone(), token: token["token"].as_str().unwrap().into() }
+    }
+
+    pub async fn database(&self) -> PgConnection {
+        let (_, url) = self.setup.settings.iter().find(|(name, _)| *name == "DATABASE_URL").unwrap();
+        PgConnection::connect(url).await.unwrap()
+    }
+
+    /// Runs a client command against the service, with `input` on standard input.
+    pub fn run(&self, words: &str, input: impl AsRef<[u8]>) -> Run {
+        Run::of(fleetwright().env("FLEETWRIGHT_URL", &self.api.url).env("FLEETWRIGHT_TOKEN", &self.api.token), words, input.as_ref())
     }
 
     /// Kills the service outright.
