@@ -11,7 +11,7 @@ use crate::{
         object::Object,
         policy::Policy,
         spec,
-        status::{Note, Reason},
+        status::{Note, Observed, Reason},
         version::Version,
     },
     plan::Difference,
@@ -90,6 +90,9 @@ pub struct Subject<'a> {
     pub object: &'a mut Object,
     /// The paths of the rows that will be compared; `None` for all, as in discovery.
     pub wanted: Option<Vec<&'a str>>,
+    /// What was last observed, if the resource has been ready and untouched since. It spares reads
+    /// whose answer only a change of ours can alter.
+    pub settled: Option<&'a Observed>,
 }
 
 impl Subject<'_> {

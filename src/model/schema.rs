@@ -7,6 +7,9 @@ use utoipa::ToSchema;
 
 use super::{kind::Kind, policy::Policy, shape::Shape, spec};
 
+/// The name that utoipa gives to `spec::TextMap`. It is written out in place instead.
+const TEXT_MAP: &str = "BTreeMap";
+
 /// Named schemas, as OpenAPI's `components.schemas` holds them.
 #[derive(Clone, Default)]
 pub struct Components(pub Map<String, Value>);
@@ -16,7 +19,7 @@ impl Components {
     pub fn add<T: ToSchema>(&mut self) -> Value {
         let mut schemas = vec![(T::name().into_owned(), T::schema())];
         T::schemas(&mut schemas);
-        for (name, schema) in schemas {
+        for (name, schema) in schemas.into_iter().filter(|(name, _)| name != TEXT_MAP) {
             let mut schema = json!(schema);
             simplify(&mut schema);
             self.0.insert(name, schema);
@@ -124,6 +127,10 @@ fn simplify(schema: &mut Value) {
             absorb(keywords, part);
         }
     }
+    if keywords.get("$ref") == reference(TEXT_MAP).get("$ref") {
+        keywords.remove("$ref");
+        absorb(keywords, json!({"type": "object", "additionalProperties": {"type": "string"}}));
+    }
     for keyword in ["items", "additionalProperties"] {
         keywords.get_mut(keyword).into_iter().for_each(simplify);
     }
@@ -143,4 +150,28 @@ fn absorb(keywords: &mut Map<String, Value>, part: Value) {
         }
     }
     keywords.remove("default");
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A `write_only` that the schema loses would put a secret into every reply.
+    #[test]
+    fn these_fields_are_secret() {
+        let paths = Kind::ALL
+            .iter()
+            .flat_map(|&kind| secret_paths(kind).iter().map(move |path| format!("{kind} {path}")));
+        let expected = [
+            "Account credentials",
+            "Cluster cce.authenticating_proxy.private_key",
+            "Cluster control_plane.machine.login.password",
+            "NodePool machine.login.password",
+            "Node cce.private_key",
+            "Node machine.login.password",
+            "Addon secret_values",
+            "Application secret_environment",
+        ];
+        assert_eq!(paths.collect::<Vec<_>>(), expected);
+    }
 }

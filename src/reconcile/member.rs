@@ -82,6 +82,10 @@ impl Member {
         self.record.memory.claims(&self.desired, object)
     }
 
+    pub(super) fn settled(&self) -> Option<&Observed> {
+        self.record.report.observed.as_ref().filter(|_| self.record.phase == Phase::Ready && !self.touched)
+    }
+
     /// The paths that the planner will compare, so that nothing else costs a read.
     pub(super) fn compared_paths(&self) -> Vec<&str> {
         let rows = self.desired.table.iter().filter(|row| row.is_planned());

@@ -125,7 +125,11 @@ impl<'a> Observer<'a> {
             }
             let owner = members.iter().find(|member| !member.record.deleting && member.claims(object));
             if let Some(member) = owner.filter(|_| object.state.can_be_compared()) {
-                subjects.push(Subject { object, wanted: Some(member.compared_paths()) });
+                subjects.push(Subject {
+                    object,
+                    wanted: Some(member.compared_paths()),
+                    settled: member.settled(),
+                });
             }
         }
         if let Some(member) = members.first().filter(|_| !subjects.is_empty()) {

@@ -92,7 +92,8 @@ async fn complete(driver: &dyn Driver, scope: &Scope<'_>, objects: &mut Vec<Obje
     objects.retain(|object| object.state != State::Deleting && !object.only_if_claimed);
     objects.sort_by(|a, b| (&a.name, &a.id).cmp(&(&b.name, &b.id)));
     let steady = objects.iter_mut().filter(|object| object.state.can_be_compared());
-    let mut subjects: Vec<Subject> = steady.map(|object| Subject { object, wanted: None }).collect();
+    let mut subjects: Vec<Subject> =
+        steady.map(|object| Subject { object, wanted: None, settled: None }).collect();
     Ok(if subjects.is_empty() { Ok(()) } else { driver.inspect(scope, &mut subjects).await }?)
 }
 

@@ -16,8 +16,14 @@ enum Needs {
 /// By operation id. `*` stands for each kind that lives in a cloud.
 const CASES: &[(Needs, &str)] = &[
     (Needs::AnyToken, "list_projects list_all_clusters list_providers get_summary"),
-    (Needs::Viewer, "list_*s list_project_*s get_* list_*_revisions list_events export list_machines list_addon_templates"),
-    (Needs::Viewer, "get_project list_project_revisions list_accounts get_account list_account_revisions get_catalog"),
+    (
+        Needs::Viewer,
+        "list_*s list_project_*s get_* list_*_revisions list_events export list_machines list_addon_templates",
+    ),
+    (
+        Needs::Viewer,
+        "get_project list_project_revisions list_accounts get_account list_account_revisions get_catalog",
+    ),
     (Needs::Editor, "create_* put_* patch_* delete_* reconcile_* apply plan discover create_kubeconfig"),
     (Needs::Admin, "put_project patch_project create_account put_account patch_account delete_account"),
     (Needs::Admin, "list_tokens create_token get_token delete_token"),
@@ -42,7 +48,9 @@ async fn every_route_turns_away_no_token_a_stranger_and_too_low_a_role() {
     }
     let document = world.api.get("/openapi.json").await.expect(200);
 
-    for (template, operations) in document["paths"].as_object().unwrap().iter().filter(|(path, _)| path.starts_with("/v1")) {
+    for (template, operations) in
+        document["paths"].as_object().unwrap().iter().filter(|(path, _)| path.starts_with("/v1"))
+    {
         let segments = template.split('/').map(|segment| match segment {
             "{project}" => "shop",
             _ if segment.starts_with('{') => "nothing",
@@ -98,14 +106,26 @@ async fn a_revoked_or_expired_token_stops_working_on_every_replica_and_stream() 
     let world = World::api_only(&[]).await;
     let (replica, here) = (Service::start(&world.setup), world.api_as("shop", "viewer").await);
     let there = Api { url: replica.url.clone(), ..here.clone() };
-    let stream = there.request(reqwest::Method::GET, "events").header("accept", "text/event-stream").send().await.unwrap();
+    let stream = there
+        .request(reqwest::Method::GET, "events")
+        .header("accept", "text/event-stream")
+        .send()
+        .await
+        .unwrap();
     assert_eq!(world.api.get("tokens/viewer").await.expect(200).get("token"), None::<&Value>);
 
     world.api.delete("tokens/viewer").await.expect(204);
     here.get("clusters").await.expect(401);
     stream.text().await.expect("the stream ends");
-    let brief = world.api.post("tokens", &json!({"name": "brief", "role": "viewer", "expires_in": "200ms"})).await.expect(201);
+    let brief = world
+        .api
+        .post("tokens", &json!({"name": "brief", "role": "viewer", "expires_in": "200ms"}))
+        .await
+        .expect(201);
     for api in [there, Api { token: brief["token"].as_str().unwrap().into(), ..here }] {
-        eventually("a 401", async || Some(api.get("clusters").await.status).filter(|status| *status == 401).ok_or("a 200".into())).await;
+        eventually("a 401", async || {
+            Some(api.get("clusters").await.status).filter(|status| *status == 401).ok_or("a 200".into())
+        })
+        .await;
     }
 }

@@ -4,18 +4,30 @@ use serde_json::{Value, json};
 
 use crate::support::{CLUSTER, POOL, Site, items, merged};
 
-on_every_cloud!(what_is_discovered_is_adopted_with_reads_alone, what_we_made_is_discovered_as_it_was_declared);
+on_every_cloud!(
+    what_is_discovered_is_adopted_with_reads_alone,
+    what_we_made_is_discovered_as_it_was_declared
+);
 
 fn region(site: &Site) -> &str {
     site.cluster["spec"]["region"].as_str().unwrap()
 }
 
 async fn discover(site: &Site) -> Vec<Value> {
-    items(&site.get(&format!("accounts/{}/discovery?region={}", site.provider, region(site))).await.expect(200)["resources"]).to_vec()
+    items(
+        &site.get(&format!("accounts/{}/discovery?region={}", site.provider, region(site))).await.expect(200)
+            ["resources"],
+    )
+    .to_vec()
 }
 
 async fn seed(site: &Site, name: &str) -> Value {
-    site.cloud.post("clusters", json!({"name": name, "region": region(site), "pools": [{"name": "workers", "size": 3}]})).await
+    site.cloud
+        .post(
+            "clusters",
+            json!({"name": name, "region": region(site), "pools": [{"name": "workers", "size": 3}]}),
+        )
+        .await
 }
 
 async fn what_is_discovered_is_adopted_with_reads_alone(site: Site) {
@@ -23,11 +35,19 @@ async fn what_is_discovered_is_adopted_with_reads_alone(site: Site) {
     let documents = discover(&site).await;
     assert_eq!((&documents[0]["cloud_id"], &documents[1]["spec"]["size"]), (&theirs["id"], &json!(3)));
     let plan = site.post("plan", &json!({"resources": documents})).await.expect(200);
-    assert!(items(&plan["changes"]).iter().all(|change| change["action"] == "adopt" && change["warnings"] == json!([])), "{plan:#}");
+    assert!(
+        items(&plan["changes"])
+            .iter()
+            .all(|change| change["action"] == "adopt" && change["warnings"] == json!([])),
+        "{plan:#}"
+    );
 
     // A request that does not mention the pools leaves them alone, even once the cluster is managed.
     site.apply(&documents[..1]).await.expect(200);
-    assert_eq!(site.at_rest(CLUSTER).await["policy"], json!({"management": "observe", "on_delete": "forget"}));
+    assert_eq!(
+        site.at_rest(CLUSTER).await["policy"],
+        json!({"management": "observe", "on_delete": "forget"})
+    );
     site.patch(CLUSTER, json!({"policy": {"management": "manage"}})).await.expect(200);
     site.ready(CLUSTER).await;
     site.apply(&documents).await.expect(200);
@@ -57,10 +77,16 @@ async fn what_we_made_is_discovered_as_it_was_declared(site: Site) {
     let documents = discover(&site).await;
     assert_eq!(documents[1]["spec"]["node_labels"], json!({"role": "web"}));
     assert!(!json!(documents).to_string().contains("fleetwright-id"));
-    let managed: Vec<Value> = documents.iter().map(|document| merged(document, json!({"policy": {"management": "manage"}}))).collect();
+    let managed: Vec<Value> = documents
+        .iter()
+        .map(|document| merged(document, json!({"policy": {"management": "manage"}})))
+        .collect();
     site.apply(&managed).await.expect(200);
     let status = site.ready(&format!("clusters/{}", documents[0]["name"].as_str().unwrap())).await;
-    assert_eq!((&status["children"], site.cloud.writes().await), (&json!({"ready": documents.len() - 1}), writes));
+    assert_eq!(
+        (&status["children"], site.cloud.writes().await),
+        (&json!({"ready": documents.len() - 1}), writes)
+    );
 }
 
 #[tokio::test]
@@ -69,7 +95,9 @@ async fn a_fleet_of_150_is_adopted_by_one_command() {
     for number in 0..150 {
         seed(&site, &format!("Shop_{}", number / 2)).await;
     }
-    site.world.run("discover --account ionos --region de/fra --apply --wait", "").expect(0, &["found 150 clusters", "cluster/shop-74-2 created", "300 resources ready"]);
+    site.world
+        .run("discover --account ionos --region de/fra --apply --wait", "")
+        .expect(0, &["found 150 clusters", "cluster/shop-74-2 created", "300 resources ready"]);
     let export = site.world.run("export", "").expect(0, &[]).stdout;
     site.world.run("plan -f -", export).expect(0, &["No changes."]);
     assert_eq!(site.cloud.writes().await, 0);
@@ -78,7 +106,8 @@ async fn a_fleet_of_150_is_adopted_by_one_command() {
 #[tokio::test]
 async fn a_terraform_state_gives_the_ids_and_the_cloud_the_settings() {
     let site = Site::new("tencent").await;
-    let (first, second, _elsewhere) = (seed(&site, "eu").await, seed(&site, "us").await, seed(&site, "not-in-state").await);
+    let (first, second, _elsewhere) =
+        (seed(&site, "eu").await, seed(&site, "us").await, seed(&site, "not-in-state").await);
     let cluster = |key: Value, cluster: &Value| json!({"index_key": key, "attributes": {"id": cluster["id"], "cluster_version": "1.10.5", "password": "state-secret"}});
     let pool_id = format!("{}#{}", first["id"].as_str().unwrap(), first["pools"][0]["id"].as_str().unwrap());
     let state = json!({"version": 4, "resources": [
@@ -90,10 +119,19 @@ async fn a_terraform_state_gives_the_ids_and_the_cloud_the_settings() {
         {"mode": "data", "type": "tencentcloud_kubernetes_clusters", "name": "all", "instances": [{"attributes": {}}]},
     ]});
 
-    let said = [r#"skipped module.shop.tencentcloud_kubernetes_cluster.this["old"]"#, "skipped tencentcloud_vpc.main", "3 resources to adopt, 2 skipped"];
-    let run = site.world.run("import --terraform-state - --region ap-guangzhou", state.to_string()).expect(0, &said);
+    let said = [
+        r#"skipped module.shop.tencentcloud_kubernetes_cluster.this["old"]"#,
+        "skipped tencentcloud_vpc.main",
+        "3 resources to adopt, 2 skipped",
+    ];
+    let run = site
+        .world
+        .run("import --terraform-state - --region ap-guangzhou", state.to_string())
+        .expect(0, &said);
     assert!(!run.stdout.contains("state-secret") && !run.stdout.contains("1.10.5"), "{}", run.stdout);
-    site.world.run("apply -f - --wait", run.stdout).expect(0, &["cluster/eu created", "node-pool/eu/workers created", "cluster/us created"]);
+    site.world
+        .run("apply -f - --wait", run.stdout)
+        .expect(0, &["cluster/eu created", "node-pool/eu/workers created", "cluster/us created"]);
     assert_eq!(site.cloud.writes().await, 0);
     site.world.run("import --terraform-state -", r#"{"version": 3}"#).expect(1, &["version 4"]);
 }

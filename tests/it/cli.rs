@@ -1,8 +1,12 @@
 //! The client commands, as people and scripts use them.
 
+use std::path::Path;
+
 use serde_json::json;
 
-use crate::support::{PROVIDERS, Process, Run, Setup, Site, World, file, fleetwright, items, names, repository};
+use crate::support::{
+    PROVIDERS, Process, Run, Setup, Site, World, file, fleetwright, items, names, repository,
+};
 
 #[tokio::test]
 async fn dev_brings_the_example_fleet_up_and_down_with_no_set_up() {
@@ -16,7 +20,10 @@ async fn dev_brings_the_example_fleet_up_and_down_with_no_set_up() {
     let run = |words| Run::of(&mut command(), words, b"");
 
     let mut dev = start();
-    run("apply -f examples/fleet.yaml --wait").expect(0, &["node-pool/shop-biere/workers created", "cluster/shop-beijing creating", "10 resources ready"]);
+    run("apply -f examples/fleet.yaml --wait").expect(
+        0,
+        &["node-pool/shop-biere/workers created", "cluster/shop-beijing ready", "10 resources ready"],
+    );
     run("plan -f examples/fleet.yaml").expect(0, &["No changes."]);
     run("get clusters -l env=staging").expect(0, &["shop-beijing     ready", "shop-frankfurt   ready"]);
     run("delete -f examples/fleet.yaml --yes --wait").expect(0, &["10 resources gone"]);
@@ -24,15 +31,23 @@ async fn dev_brings_the_example_fleet_up_and_down_with_no_set_up() {
     run("apply -f examples/fleet.yaml").expect(0, &[]);
     dev.end(rustix::process::Signal::KILL);
     let _dev = start();
-    assert_eq!(run("get all -o json").json(), json!({"items": []}), "the clouds are empty again, and so is the database");
+    assert_eq!(
+        run("get all -o json").json(),
+        json!({"items": []}),
+        "the clouds are empty again, and so is the database"
+    );
     assert_eq!(names(&run("get accounts -o json").json()["items"]).len(), 5);
 }
 
 #[tokio::test]
 async fn every_example_comes_to_rest() {
-    let world = World::start(Setup::default().with("DRIFT_INTERVAL", "5s"), &PROVIDERS).await;
-    let examples = std::fs::read_dir(repository().join("examples")).unwrap().map(|entry| entry.unwrap().path());
-    for example in examples.filter(|path| path.extension().is_some_and(|ending| ending == "yaml")) {
+    let examples =
+        std::fs::read_dir(repository().join("examples")).unwrap().map(|entry| entry.unwrap().path());
+    let is_fleet = |path: &Path| {
+        path.to_str().is_some_and(|name| name.ends_with(".yaml") && !name.ends_with(".compose.yaml"))
+    };
+    for example in examples.filter(|path| is_fleet(path)) {
+        let world = World::start(Setup::default().with("DRIFT_INTERVAL", "5s"), &PROVIDERS).await;
         let text = std::fs::read(&example).unwrap();
         world.run("apply -f - --wait --timeout 60s", &text).expect(0, &[]);
         world.run("plan -f -", &text).expect(0, &["No changes."]);
@@ -53,7 +68,9 @@ async fn a_day_of_changes() {
     assert_eq!(site.cloud.pool().await["size"], 2);
 
     let bigger = crate::support::merged(&site.pool, json!({"spec": {"size": 5}}));
-    site.world.run("plan -f -", bigger.to_string()).expect(4, &["~ node-pool/shop/workers: update", "size: 2 -> 5", "1 to update"]);
+    site.world
+        .run("plan -f -", bigger.to_string())
+        .expect(4, &["~ node-pool/shop/workers: update", "size: 2 -> 5", "1 to update"]);
     let read = run("get np shop/workers -o yaml").expect(0, &["kind: NodePool"]).stdout;
     site.world.run("apply -f -", read).expect(0, &["unchanged"]);
     run("scale node-pool shop/workers --min 2 --max 4").expect(0, &[]);
@@ -75,7 +92,8 @@ async fn exit_codes_tell_failure_from_timeout_and_a_delete_needs_consent() {
     let run = |words: &str| site.world.run(words, "");
 
     site.cloud.fault(json!({"effect": "busy", "on": {"write": true}})).await;
-    run("scale workers --size 3 --wait --timeout 1s").expect(3, &["timed out waiting for node-pool/shop/workers"]);
+    run("scale workers --size 3 --wait --timeout 1s")
+        .expect(3, &["timed out waiting for node-pool/shop/workers"]);
     site.cloud.heal().await;
     site.cloud.fault(json!({"effect": "quota", "on": {"write": true}})).await;
     run("wait pool workers").expect(1, &["is failed", "raise the quota"]);
@@ -89,7 +107,8 @@ async fn exit_codes_tell_failure_from_timeout_and_a_delete_needs_consent() {
     run("delete clusters --yes").expect(1, &["say what to delete"]);
     run("delete cluster shop --yes").expect(1, &["add --cascade"]);
     site.world.run("delete cluster shop --cascade", "y\n").expect(1, &["add --yes"]);
-    run("delete clusters -l team=shop --cascade --yes --wait").expect(0, &["cluster/shop deleting", "1 resource gone"]);
+    run("delete clusters -l team=shop --cascade --yes --wait")
+        .expect(0, &["cluster/shop deleting", "1 resource gone"]);
     site.cloud.assert_empty().await;
 }
 
@@ -98,17 +117,25 @@ async fn files_as_people_save_them_mean_the_same_or_name_their_line() {
     let world = World::api_only(&PROVIDERS).await;
     let clean = file("examples/fleet.yaml");
     world.run("apply -f -", &clean).expect(0, &[]);
-    let reversed = clean.split("---\n").collect::<Vec<_>>().into_iter().rev().collect::<Vec<_>>().join("---\n");
+    let reversed =
+        clean.split("---\n").collect::<Vec<_>>().into_iter().rev().collect::<Vec<_>>().join("---\n");
     let saved = [
         format!("\u{feff}{clean}"),
         clean.replace('\n', "\r\n"),
         format!("---\n# 生产 Grüße\n---\n{clean}---\n...\n"),
         clean.replace("\"1.34\"", "1.34"),
-        clean.replace("system_disk: {type: SSD, size_gib: 40}\n    data_disks: [{type: SSD,", "system_disk: &ssd {type: SSD, size_gib: 40}\n    data_disks: [{<<: *ssd,"),
+        clean.replace(
+            "system_disk: {type: SSD, size_gib: 40}\n    data_disks: [{type: SSD,",
+            "system_disk: &ssd {type: SSD, size_gib: 40}\n    data_disks: [{<<: *ssd,",
+        ),
         reversed,
     ];
     for text in saved {
-        assert_eq!(world.run("apply -f -", &text).expect(0, &[]).stdout.matches("unchanged").count(), 10, "{text}");
+        assert_eq!(
+            world.run("apply -f -", &text).expect(0, &[]).stdout.matches("unchanged").count(),
+            10,
+            "{text}"
+        );
     }
 
     let folder = tempfile::tempdir().unwrap();
@@ -118,7 +145,10 @@ async fn files_as_people_save_them_mean_the_same_or_name_their_line() {
     write(b"kind: Cluster\nname: old\nlabels: {year: 2027, live: true}\nspec:\n  account: ionos\n  region: de/fra\n  version: 1.30\n");
     apply().expect(0, &["cluster/old created"]);
     let stored = world.run("get cluster old -o json", "").json();
-    assert_eq!((&stored["spec"]["version"], &stored["labels"]), (&json!("1.30"), &json!({"year": "2027", "live": "true"})));
+    assert_eq!(
+        (&stored["spec"]["version"], &stored["labels"]),
+        (&json!("1.30"), &json!({"year": "2027", "live": "true"}))
+    );
     world.run("export", "").expect(0, &["version: \"1.30\""]);
 
     write(b"kind: Cluster\nname: old\nspec:\n  account: ionos\n  region: de/fra\n  verison: 1.30\n");

@@ -16,8 +16,17 @@ struct Reader {
 impl Reader {
     async fn open(api: &Api, last_id: Option<&str>) -> Reader {
         let request = api.request(Method::GET, "events?kind=Cluster").header("accept", "text/event-stream");
-        let response = last_id.into_iter().fold(request, |request, id| request.header("last-event-id", id)).send().await.unwrap();
-        Reader { response: response.error_for_status().unwrap(), pending: String::new(), last_id: String::new() }
+        let response = last_id
+            .into_iter()
+            .fold(request, |request, id| request.header("last-event-id", id))
+            .send()
+            .await
+            .unwrap();
+        Reader {
+            response: response.error_for_status().unwrap(),
+            pending: String::new(),
+            last_id: String::new(),
+        }
     }
 
     async fn next(&mut self) -> Value {
@@ -45,7 +54,10 @@ async fn a_stream_resumes_across_replicas_with_no_gap_or_repeat_under_concurrent
 
     let write = join_all((0..8).map(async |writer: usize| {
         for number in 0..20 {
-            apis[writer % 2].post("clusters", &small_cluster(&format!("c{writer}-{number}"))).await.expect(201);
+            apis[writer % 2]
+                .post("clusters", &small_cluster(&format!("c{writer}-{number}")))
+                .await
+                .expect(201);
         }
     }));
     let read = async {
@@ -66,11 +78,21 @@ async fn a_stream_resumes_across_replicas_with_no_gap_or_repeat_under_concurrent
 async fn a_cursor_that_retention_has_passed_is_gone() {
     let mut world = World::api_only(&["ionos"]).await;
     let first = world.api.events("").await[0]["id"].to_string();
-    sqlx::query("UPDATE events SET time = time - interval '31 days'").execute(&mut world.database().await).await.unwrap();
+    sqlx::query("UPDATE events SET time = time - interval '31 days'")
+        .execute(&mut world.database().await)
+        .await
+        .unwrap();
     world.restart();
-    crate::support::eventually("old events to go", async || world.api.events("").await.is_empty().then_some(()).ok_or("some".into())).await;
+    crate::support::eventually("old events to go", async || {
+        world.api.events("").await.is_empty().then_some(()).ok_or("some".into())
+    })
+    .await;
 
-    let resume = world.api.request(Method::GET, "events").header("accept", "text/event-stream").header("last-event-id", &first);
+    let resume = world
+        .api
+        .request(Method::GET, "events")
+        .header("accept", "text/event-stream")
+        .header("last-event-id", &first);
     assert_eq!(Reply::to(resume).await.expect(410)["code"], "cursor_expired");
     world.api.get(&format!("events?order=oldest&cursor={first}")).await.expect(410);
 }
@@ -83,7 +105,8 @@ async fn events_say_who_changed_what_and_each_cloud_write_with_its_request_id() 
     site.world.api_as("shop", "editor").await.change(POOL, json!({"node_labels": {"role": "db"}})).await;
 
     let events = site.events(&format!("cursor={before}&kind=NodePool")).await;
-    let told: Vec<_> = events.iter().map(|event| json!([event["type"], event["actor"], event["message"]])).collect();
+    let told: Vec<_> =
+        events.iter().map(|event| json!([event["type"], event["actor"], event["message"]])).collect();
     let story = json!([
         ["updated", "editor", "changed node_labels.role"],
         ["cloud_write", "fleetwright", "ModifyClusterNodePool"],
@@ -91,5 +114,8 @@ async fn events_say_who_changed_what_and_each_cloud_write_with_its_request_id() 
     ]);
     assert_eq!(json!(told), story);
     let requests = site.cloud.requests().await;
-    assert_eq!(events[1]["request_id"], requests.iter().rfind(|request| request["write"] == true).unwrap()["request_id"]);
+    assert_eq!(
+        events[1]["request_id"],
+        requests.iter().rfind(|request| request["write"] == true).unwrap()["request_id"]
+    );
 }

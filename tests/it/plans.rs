@@ -33,7 +33,10 @@ async fn a_plan_shows_edits_and_drift_for_the_price_of_a_drift_check(mut site: S
 
     let (pool, writes) = (site.cloud.pool().await, site.cloud.writes().await);
     site.cloud.tamper(&pool, json!({"labels": merged(&pool["labels"], json!({"role": "db"}))})).await;
-    let edits = [merged(&site.pool, json!({"spec": {"size": 3}})), merged(&site.cluster, json!({"spec": {"version": "1.32"}}))];
+    let edits = [
+        merged(&site.pool, json!({"spec": {"size": 3}})),
+        merged(&site.cluster, json!({"spec": {"version": "1.32"}})),
+    ];
     let changes = plan(&site, &edits).await;
     let mut fields = items(&changes[0]["fields"]).to_vec();
     fields.sort_by_key(|field| field["path"].to_string());
@@ -43,7 +46,10 @@ async fn a_plan_shows_edits_and_drift_for_the_price_of_a_drift_check(mut site: S
     ]);
     assert_eq!((actions(&changes), json!(fields)), (vec!["update", "none"], expected));
     assert!(changes[1]["warnings"][0].as_str().unwrap().contains("nothing is downgraded"), "{changes}");
-    assert_eq!((site.cloud.writes().await, site.get(POOL).await.expect(200)["generation"].take()), (writes, json!(1)));
+    assert_eq!(
+        (site.cloud.writes().await, site.get(POOL).await.expect(200)["generation"].take()),
+        (writes, json!(1))
+    );
 }
 
 #[tokio::test]
@@ -52,8 +58,14 @@ async fn a_plan_tells_what_reaches_new_nodes_only_and_what_replaces() {
     site.build().await;
     let bigger_disk = merged(&site.pool, json!({"spec": {"machine": {"system_disk": {"size_gib": 80}}}}));
     let change = &plan(&site, std::slice::from_ref(&bigger_disk)).await[0];
-    assert_eq!((&change["action"], &change["fields"][0]["effect"]), (&json!("update"), &json!("new_nodes_only")));
+    assert_eq!(
+        (&change["action"], &change["fields"][0]["effect"]),
+        (&json!("update"), &json!("new_nodes_only"))
+    );
 
     let change = &plan(&site, &[merged(&bigger_disk, json!({"policy": {"allow_replace": true}}))]).await[0];
-    assert_eq!((&change["action"], &change["fields"][1]["effect"]), (&json!("replace"), &json!("rebuilds_nodes")));
+    assert_eq!(
+        (&change["action"], &change["fields"][1]["effect"]),
+        (&json!("replace"), &json!("rebuilds_nodes"))
+    );
 }

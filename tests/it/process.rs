@@ -6,20 +6,33 @@ use fleetwright::store::Keyring;
 use rustix::process::Signal;
 use serde_json::{Value, json};
 
-use crate::support::{Api, CLUSTER, POOL, Process, Run, Service, Setup, Site, World, eventually, fleetwright, small_cluster};
+use crate::support::{
+    Api, CLUSTER, POOL, Process, Run, Service, Setup, Site, World, eventually, fleetwright, small_cluster,
+};
 
 #[tokio::test]
 async fn with_no_settings_it_runs_its_own_database_which_outlives_a_kill() {
     let home = tempfile::tempdir().unwrap();
-    let start = || Service::from(Process::start(fleetwright().args(["serve", "--listen=127.0.0.1:0", "--data-dir"]).arg(home.path())));
+    let start = || {
+        Service::from(Process::start(
+            fleetwright().args(["serve", "--listen=127.0.0.1:0", "--data-dir"]).arg(home.path()),
+        ))
+    };
     let mut service = start();
     for name in ["admin-token", "secret-key"] {
         assert_eq!(home.path().join(name).metadata().unwrap().permissions().mode() & 0o777, 0o600);
     }
     let token = std::fs::read_to_string(home.path().join("admin-token")).unwrap().trim().to_owned();
-    Api { url: service.url.clone(), token: token.clone() }.put("/v1/projects/shop", &json!({})).await.expect(201);
-    let logged: Vec<Value> = service.process.log().lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-    assert!(logged.iter().any(|line| line["status"] == 201 && line["span"]["request_id"].is_string()), "{logged:#?}");
+    Api { url: service.url.clone(), token: token.clone() }
+        .put("/v1/projects/shop", &json!({}))
+        .await
+        .expect(201);
+    let logged: Vec<Value> =
+        service.process.log().lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert!(
+        logged.iter().any(|line| line["status"] == 201 && line["span"]["request_id"].is_string()),
+        "{logged:#?}"
+    );
 
     service.process.end(Signal::KILL);
     let mut service = start();
@@ -32,7 +45,13 @@ async fn with_no_settings_it_runs_its_own_database_which_outlives_a_kill() {
 async fn a_stop_answers_those_who_wait() {
     let mut world = World::api_only(&["ionos"]).await;
     world.api.apply(&[small_cluster("shop")]).await.expect(200);
-    let stream = world.api.request(reqwest::Method::GET, "events").header("accept", "text/event-stream").send().await.unwrap();
+    let stream = world
+        .api
+        .request(reqwest::Method::GET, "events")
+        .header("accept", "text/event-stream")
+        .send()
+        .await
+        .unwrap();
     assert!(world.service.process.end(Signal::TERM).success());
     stream.text().await.expect("the stream ends in good order");
 }
@@ -45,7 +64,10 @@ async fn the_key_is_rotated_in_place_and_a_wrong_one_stops_the_start() {
     Run::of(&mut Service::command(&only_new), "", b"").expect(1, &["sealed with another key"]);
 
     let both = Service::start(&only_new.clone().with("SECRET_KEY", &format!("{new},{old}")));
-    eventually("the secrets to be sealed anew", async || both.process.log().contains("sealed all secrets").then_some(()).ok_or("no word".into())).await;
+    eventually("the secrets to be sealed anew", async || {
+        both.process.log().contains("sealed all secrets").then_some(()).ok_or("no word".into())
+    })
+    .await;
     site.world.setup = only_new;
     site.world.restart();
     site.build().await;
@@ -85,10 +107,13 @@ async fn on_hold_or_paused_nothing_is_written() {
 async fn it_serves_tls_and_the_client_verifies_it() {
     let (world, folder) = (World::api_only(&[]).await, tempfile::tempdir().unwrap());
     let certified = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
-    let [cert, key] = [("cert.pem", certified.cert.pem()), ("key.pem", certified.signing_key.serialize_pem())].map(|(name, pem)| {
-        std::fs::write(folder.path().join(name), pem).unwrap();
-        folder.path().join(name).display().to_string()
-    });
+    let [cert, key] =
+        [("cert.pem", certified.cert.pem()), ("key.pem", certified.signing_key.serialize_pem())].map(
+            |(name, pem)| {
+                std::fs::write(folder.path().join(name), pem).unwrap();
+                folder.path().join(name).display().to_string()
+            },
+        );
     let secure = Service::start(&world.setup.clone().with("TLS_CERT", &cert).with("TLS_KEY", &key));
 
     world.run(&format!("get projects --url {} --ca-cert {cert}", secure.url), "").expect(0, &["shop"]);

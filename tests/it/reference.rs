@@ -61,8 +61,7 @@ fn every_terraform_argument_names_a_field_or_a_reason_and_the_guide_is_current()
     let mut guide = file("docs/terraform/introduction.md");
     for (name, title, providers) in TERRAFORM_TABLES {
         write!(guide, "\n## {title}\n").unwrap();
-        let table = std::fs::read_to_string(repository().join(format!("docs/terraform/{name}.tsv")))
-            .unwrap_or_default();
+        let table = file(&format!("docs/terraform/{name}.tsv"));
         let mut last_resource = "";
         for line in table.lines().skip(1) {
             let [resource, argument, target, note] =

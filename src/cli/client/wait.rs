@@ -75,7 +75,7 @@ pub enum Goal {
 /// How the wait for one resource ended.
 enum End {
     Gone,
-    Rest(Status),
+    Rest(Box<Status>),
     /// With what was last known.
     TimedOut(String),
 }
@@ -137,7 +137,10 @@ async fn watch(
             Ok(Resource { status, .. }) => {
                 may_go |= status.deleting;
                 let awaits_delete = goal == Goal::Gone && !status.deleting;
-                (describe(&status), (!status.reconciling && !awaits_delete).then_some(End::Rest(status)))
+                (
+                    describe(&status),
+                    (!status.reconciling && !awaits_delete).then_some(End::Rest(status.into())),
+                )
             }
             Err(error) if status_of(&error) == Some(404) && may_go => ("gone".into(), Some(End::Gone)),
             Err(error) if is_passing(&error) && !query.is_empty() => (format!("{error:#}"), None),

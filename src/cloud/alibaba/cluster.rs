@@ -66,7 +66,9 @@ impl Driver for Clusters {
             if subject.wants("autoscaler") {
                 autoscaler::inspect(scope, &TABLE, subject.object).await?;
             }
-            if subject.wants("alibaba.nat_gateway") {
+            if let Some(known) = subject.settled.and_then(|last| last.outputs.get("nat_gateway_id")) {
+                json::set(&mut subject.object.observed, "outputs.nat_gateway_id", known.clone());
+            } else if subject.wants("alibaba.nat_gateway") {
                 wire::attach(&TABLE, subject.object, "nat_gateway", nat_gateway(scope, &id).await?);
             }
         }

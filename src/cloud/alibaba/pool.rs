@@ -49,8 +49,12 @@ impl Driver for Pools {
 
     /// One list of the cluster's machines shows which of them differ from their pool's template.
     async fn inspect(&self, scope: &Scope<'_>, subjects: &mut [Subject<'_>]) -> Result<()> {
-        let has_nodes = subjects.iter().any(|subject| count(&subject.object.raw, "total_nodes") > 0);
-        let nodes = if has_nodes { node::all(scope).await? } else { Vec::new() };
+        // New nodes follow the template, so a pool with none outdated stays so until it is changed.
+        let in_doubt = |subject: &Subject| {
+            subject.settled.is_none_or(|last| last.outdated_nodes != Some(0))
+                && count(&subject.object.raw, "total_nodes") > 0
+        };
+        let nodes = if subjects.iter().any(in_doubt) { node::all(scope).await? } else { Vec::new() };
         for Subject { object: pool, .. } in subjects {
             let outdated = members(&nodes, pool).filter(|node| is_outdated(node, pool)).count();
             pool.observed["outdated_nodes"] = outdated.into();

@@ -19,9 +19,13 @@ pub struct AddonSpec {
     /// Its settings. Keys that others added stay.
     pub values: BTreeMap<String, Value>,
     /// Settings that are merged into `values` and never shown.
-    #[schema(write_only)]
-    pub secret_values: BTreeMap<String, Value>,
+    #[schema(write_only, inline)]
+    pub secret_values: SecretValues,
 }
+
+/// A type of its own, because utoipa drops `write_only` from a plain map.
+#[derive(Clone, Default, Serialize, Deserialize, ToSchema)]
+pub struct SecretValues(pub BTreeMap<String, Value>);
 
 /// A Kubernetes namespace.
 #[derive(Clone, Default, Serialize, Deserialize, ToSchema)]

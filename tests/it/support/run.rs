@@ -18,7 +18,8 @@ impl Run {
     /// Runs it in the repository, with `words` split as a shell would.
     pub fn of(command: &mut Command, words: &str, input: &[u8]) -> Run {
         command.args(shlex::split(words).unwrap()).current_dir(super::repository());
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut child =
+            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         // A command that fails early reads none of it.
         let _ = child.stdin.take().unwrap().write_all(input);
         let output = child.wait_with_output().unwrap();
@@ -29,8 +30,17 @@ impl Run {
     /// It must have ended with this code, and have said each of `phrases` on one of its outputs.
     #[track_caller]
     pub fn expect(self, code: i32, phrases: &[&str]) -> Run {
-        let unsaid: Vec<_> = phrases.iter().filter(|phrase| !self.stdout.contains(**phrase) && !self.stderr.contains(**phrase)).collect();
-        assert!(self.code == code && unsaid.is_empty(), "exit code {}, without {unsaid:?}:\n{}\n{}", self.code, self.stdout, self.stderr);
+        let unsaid: Vec<_> = phrases
+            .iter()
+            .filter(|phrase| !self.stdout.contains(**phrase) && !self.stderr.contains(**phrase))
+            .collect();
+        assert!(
+            self.code == code && unsaid.is_empty(),
+            "exit code {}, without {unsaid:?}:\n{}\n{}",
+            self.code,
+            self.stdout,
+            self.stderr
+        );
         self
     }
 

@@ -52,7 +52,11 @@ impl World {
 
     /// The API as the holder of a new token of `project`.
     pub async fn api_as(&self, project: &str, role: &str) -> Api {
-        let token = self.api.post(&format!("/v1/projects/{project}/tokens"), &json!({"name": role, "role": role})).await.expect(201);
+        let token = self
+            .api
+            .post(&format!("/v1/projects/{project}/tokens"), &json!({"name": role, "role": role}))
+            .await
+            .expect(201);
         Api { url: self.api.url.clone(), token: token["token"].as_str().unwrap().into() }
     }
 
@@ -63,7 +67,11 @@ impl World {
 
     /// Runs a client command against the service, with `input` on standard input.
     pub fn run(&self, words: &str, input: impl AsRef<[u8]>) -> Run {
-        Run::of(fleetwright().env("FLEETWRIGHT_URL", &self.api.url).env("FLEETWRIGHT_TOKEN", &self.api.token), words, input.as_ref())
+        Run::of(
+            fleetwright().env("FLEETWRIGHT_URL", &self.api.url).env("FLEETWRIGHT_TOKEN", &self.api.token),
+            words,
+            input.as_ref(),
+        )
     }
 
     /// Kills the service outright.
