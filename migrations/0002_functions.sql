@@ -6,7 +6,7 @@ CREATE TYPE resource_change AS (
     kind text, project text, cluster text, namespace text, name text,
     document text, secrets bytea, generation bigint, cascading boolean, request text,
     labels text[], provider text, account text, region text,
-    phase text, report text, claim text
+    phase text, reconciling boolean, report text, claim text
 );
 
 -- Commits users' changes with their revisions, events and wake-ups, all or nothing.
@@ -30,17 +30,18 @@ BEGIN
                 labels, provider, account, region, phase, reconciling, report, claim)
             SELECT c.id, c.kind, c.project, c.cluster, c.namespace, c.name, c.parent_id, c.document::json,
                 c.secrets, c.generation, c.labels, c.provider, c.account, c.region, c.phase,
-                c.cluster_id IS NOT NULL, c.report::json, c.claim
+                c.reconciling, c.report::json, c.claim
             WHERE c.cluster = '' OR NOT (SELECT deleting FROM resources WHERE id = c.parent_id);
         ELSIF c.action = 'update' THEN
             UPDATE resources SET parent_id = c.parent_id, document = c.document::json, secrets = c.secrets,
                 generation = c.generation, labels = c.labels, account = c.account, region = c.region,
-                claim = c.claim, phase = c.phase, reconciling = c.cluster_id IS NOT NULL, stamp = stamp + 1,
+                claim = c.claim, phase = c.phase, reconciling = c.reconciling, stamp = stamp + 1,
                 report = CASE WHEN c.cluster_id IS NULL THEN c.report::json ELSE report END
             WHERE id = c.id AND stamp = c.stamp AND engaged = c.engaged;
         ELSIF c.action = 'request' THEN
             UPDATE resources SET request = c.request::json, phase = c.phase,
-                reconciling = c.cluster_id IS NOT NULL, stamp = stamp + 1
+                reconciling = c.reconciling, stamp = stamp + 1,
+                report = CASE WHEN c.cluster_id IS NULL THEN c.report::json ELSE report END
             WHERE id = c.id AND stamp = c.stamp;
         ELSIF c.action = 'delete' THEN
             PERFORM FROM resources WHERE id = c.id FOR NO KEY UPDATE;
@@ -76,7 +77,7 @@ BEGIN
             WHERE cluster_id = c.cluster_id;
         ELSIF c.kind = 'Account' THEN
             UPDATE work SET wake = wake + 1, due_at = least(due_at, now()) WHERE account_id = c.id;
-        ELSIF c.action = 'remove' THEN
+        ELSIF c.kind = 'Project' AND c.action = 'remove' THEN
             -- A project's history goes with it, or a later namesake would read it.
             PERFORM number_events();
             DELETE FROM events WHERE project = c.project;

@@ -3,6 +3,7 @@
 pub mod api;
 pub mod cli;
 pub mod cloud;
+pub mod console;
 pub mod kube;
 pub mod model;
 pub mod plan;

@@ -66,3 +66,12 @@ spec:
         image: nginx:${TAG}
         ports: ["80:80"]
   environment: {TAG: "1.27"}
+---
+kind: Rollout
+name: to-1-35
+spec:
+  selector: team=shop
+  version: "1.35"
+  waves:
+    - {selector: env=staging, max_parallel: 5, soak: 1h}
+    - {selector: env=prod, max_parallel: 2}

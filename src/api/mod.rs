@@ -16,7 +16,7 @@ use axum::{
     extract::{Request, State},
     http::{HeaderValue, Method, header},
     middleware::{self, Next},
-    response::{IntoResponse, Redirect, Response},
+    response::{IntoResponse, Response},
     routing::get,
 };
 use tower_http::catch_panic::CatchPanicLayer;
@@ -26,6 +26,7 @@ use utoipa_swagger_ui::{Config, SwaggerUi};
 pub use self::problem::Problem;
 use self::route::Route;
 use crate::{
+    console,
     model::schema::Components,
     service::{Code, Result, Service},
 };
@@ -53,7 +54,7 @@ pub fn router(service: Service) -> Router {
         .fold(Router::new(), |router, route| route.mount(router));
     let router = router
         .route("/openapi.json", get(|| async { ([(header::CONTENT_TYPE, "application/json")], document) }))
-        .route("/", get(Redirect::temporary("/docs/")))
+        .merge(console::router())
         .merge(docs);
     finish(router, service)
 }

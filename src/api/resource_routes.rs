@@ -91,14 +91,14 @@ fn filtered(mut route: Route, kind: Kind) -> Route {
             "A Kubernetes label selector, such as `env=prod,team in (shop,search),!legacy`.",
         )
         .query("name_prefix", text(), "Only those whose name starts so.");
-    if kind != Kind::Project {
+    if !matches!(kind, Kind::Project | Kind::Rollout) {
         route = route.query(
             "provider",
             json!({"type": "string", "enum": Provider::ALL}),
             "Only those on this cloud.",
         );
     }
-    if kind.is_reconciled() {
+    if !matches!(kind, Kind::Project | Kind::Account) {
         route =
             route.query("phase", json!({"type": "string", "enum": Phase::ALL}), "Only those in this phase.");
     }
@@ -114,7 +114,11 @@ fn filtered(mut route: Route, kind: Kind) -> Route {
 
 fn documents(kind: Kind, schemas: &KindSchemas) -> Vec<Route> {
     let (id, noun, item) = (identifier(kind), kind.noun(), item_path(kind));
-    let writer = Access::Project(if kind.is_reconciled() { Role::Editor } else { Role::Admin });
+    let writer = Access::Project(if matches!(kind, Kind::Project | Kind::Account) {
+        Role::Admin
+    } else {
+        Role::Editor
+    });
     let founder = if kind == Kind::Project { Access::InstanceAdmin } else { writer };
     let resource = || schemas.resource.clone();
     let patch = Body {

@@ -120,7 +120,7 @@ pub fn list_of<T: ToSchema>(components: &mut Components) -> Value {
 
 /// Many documents of any kinds.
 pub fn batch(components: &mut Components) -> Value {
-    let kinds = Kind::ALL.iter().filter(|kind| **kind != Kind::Project);
+    let kinds = Kind::applied();
     let documents: Vec<Value> = kinds.map(|kind| reference(&format!("{kind}Document"))).collect();
     let schema = json!({
         "type": "object",

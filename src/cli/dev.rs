@@ -8,6 +8,7 @@ use std::{
 
 use anyhow::{Result, anyhow};
 use clap::Args;
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::{
@@ -122,11 +123,13 @@ fn welcome(connection: &DevConnection, control_url: &str, data_dir: Option<&Path
     let setting = data_dir
         .map(|dir| format!("FLEETWRIGHT_DATA_DIR={} ", quoted(&dir.to_string_lossy())))
         .unwrap_or_default();
+    let link_token = utf8_percent_encode(token, const { &NON_ALPHANUMERIC.remove(b'_').remove(b'-') });
     let authorization = quoted(&format!("Authorization: Bearer {token}"));
     format!(
         "
 Fleetwright is listening on {url}
 
+  Console    {url}/#token={link_token}
   API docs   {url}/docs
   Sandbox    {control_url}/state
   Project    {project}, with the accounts alibaba, tencent, huawei, otc and ionos

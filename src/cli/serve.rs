@@ -14,6 +14,7 @@ use axum_server::{
     tls_rustls::{RustlsAcceptor, RustlsConfig},
 };
 use clap::{Args, ValueEnum};
+use futures_util::future::OptionFuture;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 use tracing_subscriber::EnvFilter;
@@ -226,9 +227,11 @@ impl Instance {
         };
         let chores = {
             let store = store.clone();
-            tokio::spawn(
-                async move { tokio::join!(store.relay_signals(), store.keep_up(), service.run_feed()) },
-            )
+            let runs_rollouts = role != Role::Api && !workers.is_held();
+            tokio::spawn(async move {
+                let rollouts = OptionFuture::from(runs_rollouts.then(|| service.run_rollouts()));
+                tokio::join!(store.relay_signals(), store.keep_up(), service.run_feed(), rollouts)
+            })
         };
         let workers = (role != Role::Api).then(|| tokio::spawn(workers.run(stop.clone())));
 

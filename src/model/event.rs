@@ -46,6 +46,7 @@ pub enum EventType {
     PhaseChanged,
     DriftFound,
     DriftRepaired,
+    RolloutProgress,
     Failure,
 }
 

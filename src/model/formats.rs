@@ -3,10 +3,10 @@
 use std::{fmt, net::IpAddr, str::FromStr};
 
 use ipnet::IpNet;
-use jiff::{SignedDuration, Timestamp};
+use jiff::{SignedDuration, Timestamp, tz::TimeZone};
 use utoipa::ToSchema;
 
-use super::version::Version;
+use super::{selector::Selector, version::Version};
 
 /// Implements serde for a type through its `FromStr` and `Display`.
 macro_rules! serde_as_text {
@@ -37,6 +37,13 @@ pub fn check(format: &str, text: &str) -> Result<(), &'static str> {
             text.parse::<Timestamp>().map(drop).or(Err("must be a time such as 2027-03-01T09:00:00Z"))
         }
         "time-of-day" => time_of_day(text).map(drop),
+        "time-zone" => {
+            TimeZone::get(text).map(drop).or(Err("must be an IANA time zone such as Europe/Berlin or UTC"))
+        }
+        "selector" => text
+            .parse::<Selector>()
+            .map(drop)
+            .or(Err("must be a label selector such as env=prod,team in (a,b)")),
         "name" => name(text),
         _ => Ok(()),
     }

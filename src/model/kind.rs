@@ -35,6 +35,7 @@ pub enum Kind {
     Namespace,
     VolumeClaim,
     Application,
+    Rollout,
 }
 
 impl Kind {
@@ -61,12 +62,18 @@ impl Kind {
             Kind::Namespace => "namespace",
             Kind::VolumeClaim => "volume-claim",
             Kind::Application => "application",
+            Kind::Rollout => "rollout",
         }
     }
 
     /// The kind as a word in a sentence.
     pub fn noun(self) -> String {
         self.slug().replace('-', " ")
+    }
+
+    /// The kinds that an apply takes. A project is in no project, and a rollout is started, not declared.
+    pub fn applied() -> impl Iterator<Item = Kind> {
+        Kind::ALL.iter().copied().filter(|kind| *kind == Kind::Account || kind.is_reconciled())
     }
 
     /// Whether workers keep an object in a cloud for it.

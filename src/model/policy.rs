@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::formats::Duration;
+use super::{formats::Duration, window::DisruptionWindow};
 
 /// How Fleetwright treats this resource. A PUT that omits `management` or `on_delete` keeps them.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -20,6 +20,9 @@ pub struct Policy {
     pub allow_replace: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub timeouts: Option<Timeouts>,
+    /// Clusters: upgrades and replacements, of the cluster and all in it, start only inside one of these.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub disruption_windows: Vec<DisruptionWindow>,
 }
 
 /// `manage` (the default), `observe` (reads only; the default with `cloud_id`) or `paused` (no calls).

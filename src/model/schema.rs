@@ -123,7 +123,8 @@ fn simplify(schema: &mut Value) {
     // `Option` of a named type, and a flattened struct.
     for combinator in ["oneOf", "allOf"] {
         let Some(Value::Array(parts)) = keywords.remove(combinator) else { continue };
-        for part in parts.into_iter().filter(|part| part["type"] != "null") {
+        for mut part in parts.into_iter().filter(|part| part["type"] != "null") {
+            simplify(&mut part);
             absorb(keywords, part);
         }
     }

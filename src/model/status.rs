@@ -8,7 +8,10 @@ use serde_json::Value;
 use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 use utoipa::ToSchema;
 
+use super::rollout::RolloutProgress;
+
 /// At work: `pending`, `creating`, `updating`, `deleting`, `stalled`. The others are at rest.
+/// A rollout is `running`, `paused`, `halted` or `done`.
 #[derive(
     Clone,
     Copy,
@@ -41,13 +44,24 @@ pub enum Phase {
     Failed,
     Missing,
     Paused,
+    Running,
+    Halted,
+    Done,
 }
 
 impl Phase {
     pub const ALL: &[Phase] = Phase::VARIANTS;
 
     pub fn at_work(self) -> bool {
-        matches!(self, Phase::Pending | Phase::Creating | Phase::Updating | Phase::Deleting | Phase::Stalled)
+        matches!(
+            self,
+            Phase::Pending
+                | Phase::Creating
+                | Phase::Updating
+                | Phase::Deleting
+                | Phase::Stalled
+                | Phase::Running
+        )
     }
 
     pub fn as_str(self) -> &'static str {
@@ -96,6 +110,9 @@ pub struct Report {
     /// A cluster's children, counted by phase.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub children: BTreeMap<String, u32>,
+    #[serde(flatten)]
+    #[schema(inline)]
+    pub rollout: RolloutProgress,
 }
 
 /// A field in which the cloud differs from the spec. Secret values are masked.
@@ -172,6 +189,9 @@ pub enum Reason {
     CloudUnreachable,
     Draining,
     DrainBlocked,
+    OutsideWindow,
+    Soaking,
+    ClusterFailed,
     Held,
     Paused,
     ObserveOnly,

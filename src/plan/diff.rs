@@ -61,6 +61,12 @@ impl Difference {
         }
     }
 
+    /// Whether it is an upgrade or a replacement, which start only inside a disruption window.
+    pub fn disrupts(&self) -> bool {
+        let upgrades = matches!(self.field.compare, Compare::Version) && self.is_possible();
+        upgrades || self.needs_successor || self.field.change == Change::RebuildsNodes
+    }
+
     pub fn as_drift(&self, kind: Kind) -> Drift {
         let shown = |value: &Option<Value>| masked(kind, self.path(), value.as_ref());
         Drift { path: self.path().into(), desired: shown(&self.desired), observed: shown(&self.observed) }

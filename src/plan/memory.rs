@@ -53,6 +53,8 @@ pub struct Slot {
     /// It has matched the whole spec at some time.
     pub(super) converged: bool,
     pub(super) delete_sent: bool,
+    /// An upgrade has begun, and goes on even if its window closes.
+    disrupting: bool,
     pub(super) intent: Option<Intent>,
     /// Creates that went unanswered and that no object accounts for yet.
     pub(super) strays: u32,
@@ -138,6 +140,14 @@ impl Memory {
     /// Whether its object was there before the record, which never asked to adopt it.
     pub fn came_with_cluster(&self, desired: &Desired) -> bool {
         desired.cloud_id.is_none() && self.slots.iter().any(|slot| slot.taken_over)
+    }
+
+    /// Whether an upgrade or a replacement is under way, or its object is still being made.
+    pub fn is_past_stopping(&self) -> bool {
+        self.slots.len() > 1
+            || self.slots.iter().any(|slot| {
+                slot.disrupting || !(slot.converged || slot.adopted || self.progress.is_established())
+            })
     }
 
     /// Whether its object has got past its creation.
@@ -234,6 +244,7 @@ impl Slot {
     /// Records, before they are sent, that `changes` will be.
     pub fn begin_update(&mut self, changes: &[Difference]) {
         for change in changes {
+            self.disrupting |= change.disrupts();
             // Until it is read back the object may hold either value, so a revert is an edit too.
             if change.edit && change.field.is_readable() {
                 self.applied.remove(change.path());
@@ -323,6 +334,7 @@ impl Slot {
 
     pub(super) fn come_to_rest(&mut self, matching: bool) {
         self.converged |= matching;
+        self.disrupting = false;
         self.delete_sent = false;
         self.writing_until = None;
         self.sent.clear();

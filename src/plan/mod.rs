@@ -6,10 +6,11 @@ mod diff;
 mod locate;
 mod memory;
 mod progress;
+pub mod rollout;
 
 use std::time::Duration;
 
-use jiff::Timestamp;
+use jiff::{Timestamp, Zoned};
 use serde_json::Value;
 use uuid::Uuid;
 
@@ -45,6 +46,8 @@ pub struct Desired {
     pub natural_key: Option<String>,
     pub deleting: bool,
     pub request: ReconcileRequest,
+    /// While its cluster's disruption windows are all closed, when the next one opens.
+    pub closed_until: Option<Zoned>,
 }
 
 impl Desired {
@@ -198,7 +201,7 @@ fn upkeep<'a>(
     mut sides: Vec<Side<'a>>,
     view: &View<'a>,
 ) -> (usize, Goal<'a>) {
-    if sides.len() == 1 && !sides[0].fits() && desired.manages() {
+    if sides.len() == 1 && !sides[0].fits() && desired.manages() && desired.closed_until.is_none() {
         memory.add_slot(desired.id);
         sides.push(Side { located: Located::Unmade, differences: Vec::new() });
     }
@@ -351,11 +354,22 @@ pub fn is_due(desired: &Desired, difference: &Difference) -> bool {
         OnDrift::Repair => !difference.destroys,
         OnDrift::Report => false,
     };
-    allowed && desired.manages() && difference.is_possible() && !difference.needs_successor
+    allowed
+        && desired.manages()
+        && difference.is_possible()
+        && !difference.needs_successor
+        && awaited_window(desired, difference).is_none()
+}
+
+/// The opening that a difference waits for, if it is an upgrade or a replacement that is otherwise due.
+pub fn awaited_window<'d>(desired: &'d Desired, difference: &Difference) -> Option<&'d Zoned> {
+    let is_wanted = difference.edit || desired.on_drift() == OnDrift::Enforce;
+    desired.closed_until.as_ref().filter(|_| desired.manages() && is_wanted && difference.disrupts())
 }
 
 fn at_rest(desired: &Desired, object: &Object, differences: &[Difference]) -> Verdict {
-    let Some(difference) = differences.first() else {
+    let waiting = differences.iter().find(|difference| awaited_window(desired, difference).is_some());
+    let Some(difference) = waiting.or(differences.first()) else {
         let note = if let State::Idle(message) = &object.state {
             Some(Reason::WaitingForConsumer.note(message))
         } else {
@@ -371,6 +385,10 @@ pub fn why_left(desired: &Desired, difference: &Difference) -> Note {
     let path = difference.path();
     if !desired.manages() {
         Reason::ObserveOnly.note(format!("{path} differs; set policy.management to manage to apply the spec"))
+    } else if let Some(opening) = awaited_window(desired, difference) {
+        let opening = opening.strftime("%A %F %H:%M %Z");
+        Reason::OutsideWindow
+            .note(format!("the change to {path} waits for the disruption window that opens on {opening}"))
     } else if difference.field.change == Change::Replace && !desired.policy.allows_replace() {
         Reason::ImmutableField.note(format!("{path} differs, and changes only with policy.allow_replace"))
     } else if !difference.is_possible() && difference.field.change != Change::Replace {

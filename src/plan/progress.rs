@@ -89,6 +89,10 @@ impl Progress {
         (missing_from(&self.drifted, &before), missing_from(&before, &self.drifted))
     }
 
+    pub(super) fn is_established(&self) -> bool {
+        self.established
+    }
+
     pub fn wrote(&mut self, now: Timestamp) {
         self.last_write = Some(now);
     }

@@ -16,6 +16,7 @@ use crate::{
         secrets::is_secret,
         spec::Provider,
         status::{Observed, Phase},
+        window,
     },
     plan::{Desired, Plan, Verdict},
     store::{NewEvent, Record},
@@ -36,7 +37,7 @@ pub struct Member {
 
 impl Member {
     /// `None` for a record that no driver reconciles. A cluster is its own `cluster`.
-    pub fn new(mut record: Record, cluster: &Record, account: &Record) -> Option<Member> {
+    pub fn new(mut record: Record, cluster: &Record, account: &Record, now: Timestamp) -> Option<Member> {
         let driver = cloud::driver(record.provider?, record.kind())?;
         let document = record.document();
         let mut spec = record.secrets.join(&document.spec);
@@ -61,6 +62,8 @@ impl Member {
             policy,
             cloud_id: document.cloud_id.clone(),
             deleting: record.deleting,
+            closed_until: window::closed_until(&cluster.document().policy.disruption_windows, now)
+                .filter(|_| !record.memory.is_past_stopping()),
             request: request.map(|request| request.asked).unwrap_or_default(),
         };
         let touched = record.memory.notice((record.stamp, cluster.stamp + account.stamp));

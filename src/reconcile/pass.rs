@@ -22,7 +22,7 @@ pub(super) async fn run(workers: &Workers, claim: &Claim, clock: Clock) -> store
     };
     let member = |record: &Record| {
         let unknown = || store::Error::Unreadable(format!("no driver knows {}", record.key()));
-        Member::new(record.clone(), &stored, &account).ok_or_else(unknown)
+        Member::new(record.clone(), &stored, &account, clock.now()).ok_or_else(unknown)
     };
     let mut cluster = member(&stored)?;
     let mut children = stored_children.iter().map(member).collect::<store::Result<Vec<_>>>()?;
@@ -116,7 +116,7 @@ impl Pass<'_> {
     /// The cluster goes first; its children follow as soon as it is usable, which may be before it is ready.
     async fn build_up(&mut self, cluster: &mut Member, plan: Plan<'_>, children: &mut [Member]) {
         let object = plan.object;
-        let upgrading = matches!(&plan.goal, Goal::Update { changes, .. } if changes.iter().any(|change| change.path() == "version"));
+        let upgrading = plan.differences.iter().any(|difference| difference.path() == "version");
         self.executor.pursue(cluster, self.observer.scope(), plan, None).await;
         let upgrading = upgrading && cluster.record.phase.at_work();
 

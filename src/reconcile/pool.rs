@@ -38,6 +38,10 @@ impl Workers {
         Workers { store, clouds, lists: ClusterLists::default(), settings }
     }
 
+    pub fn is_held(&self) -> bool {
+        self.settings.hold
+    }
+
     /// Works until `stop`, then lets the passes that are under way finish.
     pub async fn run(self, stop: CancellationToken) {
         let workers = Arc::new(self);

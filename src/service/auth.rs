@@ -28,6 +28,16 @@ pub struct Caller {
 }
 
 impl Caller {
+    /// Does what the holder of a token asked for earlier, in that token's name.
+    pub(super) fn acting_for(name: &str, project: &str) -> Caller {
+        Caller {
+            name: name.into(),
+            project: Some(project.into()),
+            role: Role::Editor,
+            hash: TokenHash::default(),
+        }
+    }
+
     /// Another project's names answer "not found", so that nobody learns which exist.
     pub fn require(&self, project: &str, role: Role) -> Result<()> {
         if self.project.as_ref().is_some_and(|own| own != project) {

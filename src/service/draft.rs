@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
-use super::{Caller, Code, Error, Result, accounts, inventory::Inventory, rules, support};
+use super::{Caller, Code, Error, Result, accounts, inventory::Inventory, rollouts, rules, support};
 use crate::{
     model::{
         document::{Document, REPLY_MEMBERS},
@@ -61,19 +61,22 @@ impl Edit {
 
     /// One document of an apply, which says for itself what it is.
     pub(super) fn of_document(project: &str, body: Value) -> Result<Edit, FieldErrors> {
-        let kinds = || Kind::ALL.iter().filter(|kind| **kind != Kind::Project);
         let word = body["kind"].as_str().unwrap_or_default();
-        if let Some(&kind) = kinds().find(|kind| kind.as_str() == word) {
+        if let Some(kind) = Kind::applied().find(|kind| kind.as_str() == word) {
             return Ok(Edit::new(Key::new(kind, project, ""), Mode::Put, body));
         }
         let mut errors = FieldErrors::default();
-        let fix = suggestion(word, kinds().map(|kind| kind.as_str()));
+        let fix = suggestion(word, Kind::applied().map(Kind::as_str));
         match (body.is_object(), word) {
             (false, _) => errors.add("", "must be an object with kind, name and spec"),
             (_, "") => errors.add("/kind", format!("is required; {fix}")),
             (_, "Project") => {
                 errors.add("/kind", "a project is not applied; create it with POST /v1/projects")
             }
+            (_, "Rollout") => errors.add(
+                "/kind",
+                "a rollout is not applied; start it with `fleetwright rollout start`, or POST it",
+            ),
             _ => errors.add("/kind", format!("unknown kind; {fix}")),
         }
         Err(errors)
@@ -98,6 +101,8 @@ impl Edit {
 pub(super) struct Draft {
     pub record: Record,
     pub before: Option<Record>,
+    /// A record that must not have been touched meanwhile, and is touched by this.
+    pub guard: Option<Record>,
 }
 
 impl Draft {
@@ -161,6 +166,7 @@ pub(super) fn draft(edit: &Edit, inventory: &Inventory, caller: &Caller, now: Ti
     };
     match key.kind {
         Kind::Project => {}
+        Kind::Rollout => rollouts::check(&document, before, &mut errors),
         Kind::Account => accounts::check(&document, before, caller, &mut errors)?,
         _ => {
             let candidate = Candidate { document: &document, before, parent, inventory, key };
@@ -174,11 +180,17 @@ pub(super) fn draft(edit: &Edit, inventory: &Inventory, caller: &Caller, now: Ti
 
     record.secrets = record.secrets.split(key.kind, &mut document.spec);
     record.stored.document = document;
-    if before.is_none_or(|before| before.document() != record.document() || before.secrets != record.secrets)
+    let resumed =
+        record.phase == Phase::Halted && edit.mode == Mode::Patch && edit.body["spec"]["paused"] == false;
+    if resumed
+        || before
+            .is_none_or(|before| before.document() != record.document() || before.secrets != record.secrets)
     {
-        advance(&mut record, now);
+        advance(&mut record, now, resumed);
     }
-    Ok(Draft { record, before: before.cloned() })
+    // New rollouts take turns on their project's row, so that two cannot both find a cluster free.
+    let guard = parent.filter(|_| key.kind == Kind::Rollout && before.is_none()).cloned();
+    Ok(Draft { record, before: before.cloned(), guard })
 }
 
 /// A reconciled document that has passed its schema, and all that its rules need to see.
@@ -293,7 +305,7 @@ fn parent<'a>(
 ) -> Result<Option<&'a Record>> {
     let (pointer, parent_key) = match key.kind {
         Kind::Project => return Ok(None),
-        Kind::Account => return Ok(inventory.get(&Key::project(&key.project))),
+        Kind::Account | Kind::Rollout => return Ok(inventory.get(&Key::project(&key.project))),
         Kind::Cluster => (
             "/spec/account",
             Key::new(Kind::Account, &key.project, document.spec["account"].as_str().unwrap_or_default()),
@@ -312,21 +324,24 @@ fn parent<'a>(
 }
 
 /// Starts a new generation.
-fn advance(record: &mut Record, now: Timestamp) {
+fn advance(record: &mut Record, now: Timestamp, resumed: bool) {
     record.stored.generation += 1;
     record.stored.updated_at = now;
     record.claim = claim_of(record);
-    set_to_work(record);
+    if !record.kind().is_reconciled() {
+        record.report.observed_generation = record.stored.generation;
+    }
+    match record.kind() {
+        Kind::Project | Kind::Account => record.phase = Phase::Ready,
+        Kind::Rollout => rollouts::take_write(record, resumed),
+        _ => set_to_work(record),
+    }
 }
 
 /// From the moment a write is acknowledged, its resource shows as at work.
 pub(super) fn set_to_work(record: &mut Record) {
-    record.reconciling = record.kind().is_reconciled();
+    record.reconciling = true;
     record.phase = match record.phase {
-        _ if !record.reconciling => {
-            record.report.observed_generation = record.stored.generation;
-            Phase::Ready
-        }
         _ if record.deleting => Phase::Deleting,
         Phase::Creating => Phase::Creating,
         _ if record.engaged => Phase::Updating,

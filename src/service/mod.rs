@@ -12,6 +12,7 @@ mod inventory;
 mod lookup;
 mod preview;
 mod read;
+mod rollouts;
 mod rules;
 mod save;
 mod support;

@@ -76,7 +76,9 @@ impl Service {
             settle_time: self.settle_time,
             thorough: true,
         };
-        let Some(mut cluster) = Member::new(record.clone(), record, account) else { return Ok(Vec::new()) };
+        let Some(mut cluster) = Member::new(record.clone(), record, account, began) else {
+            return Ok(Vec::new());
+        };
         let nothing = || Seen { objects: Vec::new(), at: began };
         let cluster_seen =
             if cluster.is_paused() { nothing() } else { observer.cluster_since(&cluster, began).await? };
@@ -88,7 +90,7 @@ impl Service {
             let of_kind: Vec<_> = drafts.iter().filter(|(_, draft)| draft.record.kind() == kind).collect();
             let mut members: Vec<Member> = of_kind
                 .iter()
-                .filter_map(|(_, draft)| Member::new(draft.record.clone(), record, account))
+                .filter_map(|(_, draft)| Member::new(draft.record.clone(), record, account, began))
                 .collect();
             let children_seen = match (members.first(), object) {
                 (Some(first), Some(object)) if kind != Kind::Cluster => {
@@ -156,9 +158,12 @@ fn cloud_change(draft: &Draft, member: &Member, plan: &plan::Plan) -> PlannedCha
     let replaces = desired.policy.management() == Management::Manage
         && plan.differences.iter().any(|difference| difference.needs_successor);
     for difference in &plan.differences {
-        if !(plan::is_due(desired, difference) || (replaces && difference.needs_successor)) {
+        let comes_later = plan::awaited_window(desired, difference).is_some();
+        if comes_later || !(plan::is_due(desired, difference) || (replaces && difference.needs_successor)) {
             change.warnings.push(plan::why_left(desired, difference).message);
-            continue;
+            if !comes_later {
+                continue;
+            }
         }
         let effect = match difference.field.change {
             _ if difference.needs_successor => Effect::RebuildsNodes,

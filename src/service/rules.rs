@@ -14,6 +14,7 @@ use crate::{
             self, AccountSpec, BillingMode, ClusterSpec, Machine, NodePoolSpec, NodeSpec, Taint, TextMap,
         },
         version::Version,
+        window::DisruptionWindow,
     },
 };
 
@@ -45,6 +46,24 @@ fn policy(candidate: &Candidate, errors: &mut FieldErrors) {
         errors.add("/policy/allow_replace", "only node pools and nodes are ever replaced");
     } else if document.policy.allows_replace() && document.spec.get("server_id").is_some() {
         errors.add("/policy/allow_replace", "an attached server cannot have a successor");
+    }
+    for (index, window) in document.policy.disruption_windows.iter().enumerate() {
+        let pointer = format!("/policy/disruption_windows/{index}");
+        if candidate.key.kind != Kind::Cluster {
+            errors.add(
+                "/policy/disruption_windows",
+                "only a cluster has them; they hold for all that is in it",
+            );
+        }
+        if window.days.is_empty() {
+            errors.add(format!("{pointer}/days"), "must name at least one day");
+        }
+        if window
+            .duration
+            .is_some_and(|duration| !DisruptionWindow::DURATIONS.contains(&duration.0.as_secs()))
+        {
+            errors.add(format!("{pointer}/duration"), "must be five minutes to a week");
+        }
     }
     if document.policy.management() == Management::Observe
         && document.cloud_id.is_none()

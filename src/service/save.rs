@@ -199,9 +199,11 @@ impl Service {
         caller: &Caller,
         now: Timestamp,
     ) -> Result<Draft> {
-        let draft = draft(edit, inventory, caller, now)?;
-        if edit.key.kind == Kind::Account {
-            self.try_credentials(&draft).await?;
+        let mut draft = draft(edit, inventory, caller, now)?;
+        match edit.key.kind {
+            Kind::Account => self.try_credentials(&draft).await?,
+            Kind::Rollout if draft.before.is_none() => self.chart_rollout(caller, &mut draft.record).await?,
+            _ => {}
         }
         Ok(draft)
     }
@@ -220,12 +222,9 @@ impl Service {
         for draft in &changed {
             let (action, what, message) = match draft.before {
                 None => (Action::Insert, EventType::Created, "created".into()),
-                Some(_) => (
-                    Action::Update,
-                    EventType::Updated,
-                    format!("changed {}", abridged(draft.changed_paths())),
-                ),
+                Some(_) => (Action::Update, EventType::Updated, what_changed(draft)),
             };
+            commit.changes.extend(draft.guard.iter().map(|guard| (Action::Request, guard)));
             commit.changes.push((action, &draft.record));
             commit.events.push(NewEvent::about(&draft.record, what, &caller.name, message));
         }
@@ -248,6 +247,13 @@ impl Service {
             committed => Ok(committed?),
         }
     }
+}
+
+fn what_changed(draft: &Draft) -> String {
+    // The one write that counts although it changes no field resumes a halted rollout.
+    Some(draft.changed_paths())
+        .filter(|paths| !paths.is_empty())
+        .map_or("resumed".into(), |paths| format!("changed {}", abridged(paths)))
 }
 
 /// Names the first few of many things.

@@ -14,7 +14,7 @@ use crate::model::{kind::Kind, selector};
 pub enum Action {
     Insert,
     Update,
-    /// Stores a reconcile request.
+    /// Changes all but the document: stores a reconcile request, or a rollout's progress.
     Request,
     /// Leaves it to the workers to delete.
     Delete,
@@ -67,6 +67,7 @@ struct Change {
     account: Option<String>,
     region: Option<String>,
     phase: String,
+    reconciling: bool,
     report: String,
     claim: Option<String>,
 }
@@ -129,6 +130,7 @@ impl Store {
             account: of_cluster("account"),
             region: of_cluster("region"),
             phase: record.phase.to_string(),
+            reconciling: record.phase.at_work(),
             report: serde_json::to_string(&record.report)?,
             claim: record.claim.clone(),
             kind: key.kind.to_string(),

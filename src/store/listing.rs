@@ -195,7 +195,7 @@ impl Store {
     pub async fn tally(&self, project: Option<&str>) -> Result<Vec<Tally>> {
         let query = "SELECT kind, provider, phase, count(*),
                          CASE WHEN kind = 'Cluster' THEN report->'observed'->>'version' END AS version
-                     FROM resources WHERE kind NOT IN ('Project', 'Account') AND ($1::text IS NULL OR project = $1)
+                     FROM resources WHERE kind NOT IN ('Project', 'Account', 'Rollout') AND ($1::text IS NULL OR project = $1)
                      GROUP BY kind, provider, phase, version";
         Ok(sqlx::query_as(query).bind(project).fetch_all(&self.pool).await?)
     }

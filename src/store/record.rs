@@ -159,6 +159,20 @@ impl Store {
         rows.iter().map(|row| self.record(row)).collect()
     }
 
+    /// All of a project's records of one kind, by name.
+    pub async fn records_of(&self, kind: Kind, project: &str) -> Result<Vec<Record>> {
+        let query = select_records!(
+            "FROM resources r WHERE kind = $1 AND project = $2 ORDER BY cluster, namespace, name"
+        );
+        let rows = sqlx::query(query).bind(kind.as_str()).bind(project).fetch_all(&self.pool).await?;
+        rows.iter().map(|row| self.record(row)).collect()
+    }
+
+    pub async fn running_rollouts(&self) -> Result<Vec<Record>> {
+        let query = select_records!("FROM resources r WHERE kind = 'Rollout' AND phase = 'running'");
+        sqlx::query(query).fetch_all(&self.pool).await?.iter().map(|row| self.record(row)).collect()
+    }
+
     /// The region and cloud id of each of an account's clusters that exists in the cloud.
     pub async fn cluster_ids(&self, account: Uuid) -> Result<Vec<(String, String)>> {
         let query = "SELECT region, report->>'cloud_id' FROM resources

@@ -27,6 +27,8 @@ const CASES: &[(Needs, &str)] = &[
     (Needs::Editor, "create_* put_* patch_* delete_* reconcile_* apply plan discover create_kubeconfig"),
     (Needs::Admin, "put_project patch_project create_account put_account patch_account delete_account"),
     (Needs::Admin, "list_tokens create_token get_token delete_token"),
+    (Needs::Viewer, "list_rollouts get_rollout list_rollout_revisions"),
+    (Needs::Editor, "create_rollout put_rollout patch_rollout delete_rollout"),
     (Needs::InstanceAdmin, "create_project delete_project"),
 ];
 

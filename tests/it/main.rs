@@ -14,4 +14,5 @@ mod history;
 mod plans;
 mod process;
 mod reference;
+mod rollouts;
 mod secrets;

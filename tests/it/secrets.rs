@@ -62,7 +62,7 @@ async fn planted_secrets_show_nowhere() {
         }
         let token = site.world.api_as("shop", "viewer").await.token;
 
-        let dump = "SELECT string_agg(query_to_xml(format('SELECT * FROM %I', tablename), false, false, '')::text, '') FROM pg_tables WHERE schemaname = 'public'";
+        let dump = "SELECT string_agg(query_to_xml(format('SELECT t::text FROM %I t', tablename), false, false, '')::text, '') FROM pg_tables WHERE schemaname = 'public'";
         let database: String =
             sqlx::query_scalar(dump).fetch_one(&mut site.world.database().await).await.unwrap();
         let key =
@@ -73,7 +73,10 @@ async fn planted_secrets_show_nowhere() {
             ("the log", site.world.service.process.log()),
         ] {
             for secret in [PASSWORD, ADDON_SECRET, key, &token, &site.token] {
-                let leak = text.find(secret).or(text.find(&STANDARD.encode(secret)));
+                let leak = text
+                    .find(secret)
+                    .or(text.find(&STANDARD.encode(secret)))
+                    .or(text.find(&hex::encode(secret)));
                 assert_eq!(
                     leak.map(|at| &text[text.floor_char_boundary(at.saturating_sub(200))..at]),
                     None,

@@ -7,6 +7,7 @@ mod events;
 mod files;
 mod http;
 mod output;
+mod rollouts;
 mod show;
 mod targets;
 mod terraform;
@@ -50,6 +51,9 @@ pub enum Command {
     Import(adopt::Import),
     /// Print the project's clusters and all that is in them as documents
     Export,
+    /// Raise the version of many clusters, wave by wave
+    #[command(subcommand)]
+    Rollout(rollouts::Rollouts),
     /// Create, list and revoke the project's tokens
     #[command(subcommand)]
     Token(tokens::Tokens),
@@ -73,6 +77,7 @@ impl Command {
             Command::Discover(discover) => discover.run(client).await,
             Command::Import(import) => import.run(client).await,
             Command::Export => adopt::export(client).await,
+            Command::Rollout(rollouts) => rollouts.run(client).await,
             Command::Token(tokens) => tokens.run(client).await,
         }
     }

@@ -106,11 +106,13 @@ pub fn label(key: &Key) -> String {
 
 pub fn phase_style(phase: Phase) -> Style {
     match phase {
-        Phase::Ready => Style::new().green(),
-        Phase::Failed | Phase::Missing => Style::new().red(),
+        Phase::Ready | Phase::Done => Style::new().green(),
+        Phase::Failed | Phase::Missing | Phase::Halted => Style::new().red(),
         Phase::Drifted | Phase::Stalled => Style::new().yellow(),
         Phase::Paused | Phase::Hibernated => Style::new().dim(),
-        Phase::Pending | Phase::Creating | Phase::Updating | Phase::Deleting => Style::new().cyan(),
+        Phase::Pending | Phase::Creating | Phase::Updating | Phase::Deleting | Phase::Running => {
+            Style::new().cyan()
+        }
     }
 }
 

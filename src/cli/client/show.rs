@@ -49,7 +49,7 @@ impl Get {
 }
 
 /// One table for each kind.
-fn tables(resources: &[Resource]) -> String {
+pub fn tables(resources: &[Resource]) -> String {
     let of_kind = |&kind: &Kind| {
         let rows: Vec<_> =
             resources.iter().filter(|resource| resource.stored.document.kind == kind).map(row).collect();
@@ -86,11 +86,12 @@ fn row(resource: &Resource) -> Vec<(String, String)> {
         Kind::Addon | Kind::Application => vec![("VERSION", version())],
         Kind::VolumeClaim => vec![("GIB", cell(&spec["size_gib"])), ("STATE", cell(&observed["state"]))],
         Kind::Namespace => Vec::new(),
+        Kind::Rollout => vec![("VERSION", version()), ("WAVE", cell(&json!(status.report.rollout.wave)))],
     };
     let mut cells = vec![(document.kind.slug().to_uppercase(), resource.stored.key().full_name())];
     cells.extend(middle.into_iter().map(|(heading, cell)| (heading.into(), cell)));
     cells.push(("AGE".into(), age(resource.stored.created_at)));
-    if document.kind.is_reconciled() {
+    if !matches!(document.kind, Kind::Project | Kind::Account) {
         cells.insert(1, ("PHASE".into(), phase_style(status.phase).apply_to(status.phase).to_string()));
         cells.push(("REASON".into(), cell(&json!(status.report.reason))));
     }

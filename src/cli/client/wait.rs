@@ -18,7 +18,7 @@ use crate::{
     model::{
         document::Resource,
         kind::Key,
-        status::{Phase, Status},
+        status::{Phase, Reason, Status},
     },
 };
 
@@ -158,10 +158,14 @@ async fn watch(
     }
 }
 
-/// A cluster's status covers its children's.
+/// A cluster's status covers its children's failures. A change that waits for its window is as asked.
 fn is_bad(status: &Status) -> bool {
-    let bad = [Phase::Failed, Phase::Missing, Phase::Drifted];
-    bad.iter().any(|phase| status.phase == *phase || status.report.children.contains_key(phase.as_str()))
+    let broken = [Phase::Failed, Phase::Missing, Phase::Halted];
+    let is_patient = status.report.reason == Some(Reason::OutsideWindow.to_string());
+    (status.phase == Phase::Drifted && !is_patient)
+        || broken
+            .iter()
+            .any(|phase| status.phase == *phase || status.report.children.contains_key(phase.as_str()))
 }
 
 fn describe(status: &Status) -> String {

@@ -20,7 +20,7 @@ use serde_json::Value;
 use utoipa::ToSchema;
 
 pub use self::{account::*, cluster::*, machine::*, nodes::*, workloads::*};
-use super::{kind::Kind, schema::Components};
+use super::{kind::Kind, rollout::RolloutSpec, schema::Components};
 
 pub type TextMap = BTreeMap<String, String>;
 
@@ -49,5 +49,6 @@ pub(super) fn add_schema(kind: Kind, components: &mut Components) -> Value {
         Kind::Namespace => components.add::<NamespaceSpec>(),
         Kind::VolumeClaim => components.add::<VolumeClaimSpec>(),
         Kind::Application => components.add::<ApplicationSpec>(),
+        Kind::Rollout => components.add::<RolloutSpec>(),
     }
 }
