@@ -11,6 +11,7 @@ mod clouds;
 mod contract;
 mod fields;
 mod history;
+mod layers;
 mod plans;
 mod process;
 mod reference;
