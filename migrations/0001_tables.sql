@@ -76,8 +76,11 @@ CREATE UNLOGGED TABLE budgets (
     key text PRIMARY KEY,
     next_read_at timestamptz NOT NULL DEFAULT '-infinity',
     next_write_at timestamptz NOT NULL DEFAULT '-infinity',
+    -- Rises when the cloud throttles or rejects the key, which cancels the turns booked so far.
+    epoch bigint NOT NULL DEFAULT 0,
     slowdown float8 NOT NULL DEFAULT 1,
     slow_until timestamptz NOT NULL DEFAULT '-infinity',
+    reads_paused_until timestamptz NOT NULL DEFAULT '-infinity',
     rejections integer NOT NULL DEFAULT 0,
     rejection text,
     closed_until timestamptz NOT NULL DEFAULT '-infinity'

@@ -165,10 +165,10 @@ BEGIN
     SELECT time, (event).* FROM arrived ORDER BY position;
 END $$;
 
--- Books one call. Calls are spaced evenly, after a burst of one second's worth or three calls.
+-- Books one call. Calls are spaced evenly, after a burst of three: more could fail at once than CCE allows.
 CREATE FUNCTION take_budget(
     budget text, is_write boolean, rate float8, patience float8,
-    OUT wait float8, OUT on_probation boolean, OUT refusal text
+    OUT wait float8, OUT on_probation boolean, OUT refusal text, OUT booked_in bigint
 ) LANGUAGE plpgsql AS $$
 DECLARE
     b budgets;
@@ -183,6 +183,7 @@ BEGIN
     END IF;
     moment := clock_timestamp();
     on_probation := b.rejections > 0;
+    booked_in := b.epoch;
     wait := 0;
     IF moment < b.closed_until THEN
         refusal := b.rejection;
@@ -190,15 +191,14 @@ BEGIN
     END IF;
 
     spacing := make_interval(secs => CASE WHEN moment < b.slow_until THEN b.slowdown ELSE 1 END / rate);
-    turn := greatest(CASE WHEN is_write THEN b.next_write_at ELSE b.next_read_at END,
-        moment - greatest(interval '1 second', 2 * spacing));
+    turn := greatest(CASE WHEN is_write THEN b.next_write_at ELSE b.next_read_at END, moment - 2 * spacing);
     wait := greatest(extract(epoch FROM turn - moment), 0);
     IF wait <= patience THEN
         UPDATE budgets SET
             next_read_at = CASE WHEN is_write THEN next_read_at ELSE turn + spacing END,
             next_write_at = CASE WHEN is_write THEN turn + spacing ELSE next_write_at END,
             -- A rejected key is tried by one call at a time: CCE locks it after five failures.
-            closed_until = CASE WHEN on_probation THEN moment + interval '1 second' ELSE closed_until END
+            closed_until = CASE WHEN on_probation THEN moment + interval '10 seconds' ELSE closed_until END
         WHERE key = budget;
     END IF;
 END $$;

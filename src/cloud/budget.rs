@@ -44,21 +44,23 @@ impl Budget {
         } else {
             (self.reads_per_second, READ_PATIENCE)
         };
-        let grant = self.store.take_budget(&self.key, write, rate, patience).await;
-        match grant
-            .map_err(|error| CloudError::new(Class::Unreachable, format!("no call budget: {error}")))?
-        {
-            Grant::After { wait, on_probation } => {
-                if !wait.is_zero() {
+        let unavailable = |error| CloudError::new(Class::Unreachable, format!("no call budget: {error}"));
+        loop {
+            match self.store.take_budget(&self.key, write, rate, patience).await.map_err(unavailable)? {
+                Grant::After { wait, on_probation, .. } if wait.is_zero() => return Ok(on_probation),
+                Grant::After { wait, on_probation, epoch } => {
                     tokio::time::sleep(wait).await;
+                    // What the cloud has said meanwhile also binds the calls that were waiting.
+                    if self.store.budget_epoch(&self.key).await.map_err(unavailable)? == Some(epoch) {
+                        return Ok(on_probation);
+                    }
                 }
-                Ok(on_probation)
+                Grant::Spent(wait) => {
+                    let error = CloudError::new(Class::Throttled, "the account's call budget is spent");
+                    return Err(error.retry_after(Some(wait)));
+                }
+                Grant::Rejected(message) => return Err(CloudError::new(Class::Credentials, message)),
             }
-            Grant::Spent(wait) => {
-                Err(CloudError::new(Class::Throttled, "the account's call budget is spent")
-                    .retry_after(Some(wait)))
-            }
-            Grant::Rejected(message) => Err(CloudError::new(Class::Credentials, message)),
         }
     }
 
@@ -71,6 +73,8 @@ impl Budget {
             Some(error) if error.class == Class::Throttled => {
                 self.store.slow_down(&self.key, write, error.retry_after.unwrap_or_default()).await
             }
+            // Without an answer, nothing is known of the key.
+            Some(error) if matches!(error.class, Class::Unreachable | Class::Unknown) => Ok(()),
             _ if on_probation => self.store.trust_key(&self.key).await,
             _ => Ok(()),
         };

@@ -161,6 +161,8 @@ pub struct Update<'a> {
     /// What the object is to become: as it is now, with `changes` made. Foreign keys are in it, and so
     /// is a pool's live size, held within its autoscaling bounds. Send from this, never from `spec`.
     pub target: Value,
+    /// The ids of the cluster's children that policy lets us change. No step may touch another's machines.
+    pub managed_ids: &'a [String],
 }
 
 impl<'a> Update<'a> {
@@ -190,7 +192,7 @@ impl<'a> Update<'a> {
         {
             target["size"] = size.max(min).min(max).into();
         }
-        Update { table, object, spec, changes, target }
+        Update { table, object, spec, changes, target, managed_ids: &[] }
     }
 
     pub fn change(&self, path: &str) -> Option<&Difference> {

@@ -106,7 +106,9 @@ fn difference(
     let current = if row.is_readable() { object.get(&row.path) } else { applied };
     let removed = removed_keys(desired, slot, row, current);
     let memento = wanted.map(|value| remembered(desired, row, value));
+    let in_doubt = slot.doubts.contains_key(&row.path);
     let same = match (if row.is_readable() { wanted } else { memento.as_ref() }, current) {
+        (Some(_), _) if in_doubt && !row.is_readable() => false,
         (Some(_), None) if !row.is_readable() && slot.adopted => true,
         (Some(wanted), Some(current)) if row.path == "cloud_name" && row.change == Change::Replace => {
             is_name_or_successor(wanted, current)
@@ -121,7 +123,7 @@ fn difference(
 
     let edit = match wanted {
         None if must_be_off => applied.is_some() || !slot.applied.contains_key("size"),
-        _ => memento.as_ref() != applied || !removed.is_empty(),
+        _ => memento.as_ref() != applied || !removed.is_empty() || in_doubt,
     };
     let replaceable = desired.kind.has_machines() && desired.policy.allows_replace();
     let needs_successor = replaceable

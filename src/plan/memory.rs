@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
 use uuid::Uuid;
 
-use super::{Desired, Difference, Progress, View, diff};
+use super::{Desired, Difference, Progress, Stray, View, diff};
 use crate::model::{
     field::{Change, Compare, Field},
     json,
@@ -25,6 +25,8 @@ pub struct Memory {
     /// The resource's object, and during a replacement its successor. Oldest first.
     pub slots: Vec<Slot>,
     pub progress: Progress,
+    /// Unanswered creates whose slots are gone. A child hands them to its cluster.
+    pub strays: Vec<Stray>,
     /// How many slots it has had; each gets a marker of its own.
     made: u32,
     /// The document's `cloud_id` as last seen, to notice a new one.
@@ -43,6 +45,10 @@ pub struct Slot {
     pub memo: Map<String, Value>,
     /// What the delete leaves behind, for the last event.
     pub leftovers: Vec<String>,
+    /// The objects that it stood for before they vanished.
+    pub(super) former_ids: Vec<String>,
+    /// The other objects with its marker in the latest view.
+    pub(super) twins: Vec<String>,
     /// Somebody else made it.
     pub(super) adopted: bool,
     /// It was there by its natural key before we asked for it.
@@ -59,10 +65,12 @@ pub struct Slot {
     /// Creates that went unanswered and that no object accounts for yet.
     pub(super) strays: u32,
     /// The time after which the last create cannot have left this process.
-    create_deadline: Option<Timestamp>,
+    pub(super) create_deadline: Option<Timestamp>,
     pub(super) absence: Option<Absence>,
     /// By path, the value that the object is known to have taken. A secret is kept as its fingerprint.
     pub(super) applied: BTreeMap<String, Value>,
+    /// By path, the unanswered calls by which the object may hold another value than `applied`.
+    pub(super) doubts: BTreeMap<String, u32>,
     /// By path, the keys that we have put there and so may remove.
     pub(super) owned: BTreeMap<String, Vec<diff::Key>>,
     /// The deadline of a call that was sent and whose answer is not recorded.
@@ -211,9 +219,9 @@ impl Slot {
     /// Records, before it is sent, that a create will be.
     pub fn begin_create(&mut self, desired: &Desired, once: bool, deadline: Timestamp) {
         self.intent = Some(Intent { accepted: false, once });
+        let earlier = Some(std::mem::take(&mut self.applied)).filter(|_| self.strays > 0);
         self.strays += 1;
         self.create_deadline = Some(deadline);
-        self.applied.clear();
         for row in desired.table.iter().filter(|row| row.is_planned()) {
             let Some(value) = json::get(&desired.spec, &row.path) else { continue };
             // What can change in place counts as applied only once it has been read back.
@@ -221,7 +229,12 @@ impl Slot {
                 row.is_readable() && matches!(row.change, Change::InPlace | Change::GrowOnly);
             let sent_later = row.create.is_none() && row.update.is_some();
             if !confirmed_later && !sent_later {
-                self.applied.insert(row.path.clone(), diff::remembered(desired, row, value));
+                let memento = diff::remembered(desired, row, value);
+                // The object that turns up may come from an earlier create, with another value.
+                if earlier.as_ref().is_some_and(|earlier| earlier.get(&row.path) != Some(&memento)) {
+                    self.doubt(&[&row.path]);
+                }
+                self.applied.insert(row.path.clone(), memento);
             }
             if matches!(row.compare, Compare::Keys) {
                 self.own(&row.path, value);
@@ -235,6 +248,13 @@ impl Slot {
             return;
         }
         self.strays = self.strays.saturating_sub(1);
+        // If nothing of ours can have landed, whatever turns up was there before.
+        if answer == Answer::Refused && self.strays == 0 {
+            self.create_deadline = None;
+        }
+        if id.is_some() {
+            self.doubts.clear();
+        }
         self.cloud_id = id;
         let unlisted = answer == Answer::Accepted && self.cloud_id.is_none();
         self.intent =
@@ -253,6 +273,21 @@ impl Slot {
                 self.own(change.path(), value);
             }
         }
+    }
+
+    /// Records, before it is sent, a call that changes `paths`. Without an answer, they may hold either value.
+    pub fn doubt(&mut self, paths: &[&str]) {
+        for path in paths {
+            *self.doubts.entry((*path).into()).or_default() += 1;
+        }
+    }
+
+    /// That call was refused.
+    pub fn dispel(&mut self, paths: &[&str]) {
+        self.doubts.retain(|path, calls| {
+            *calls -= u32::from(paths.contains(&path.as_str()));
+            *calls > 0
+        });
     }
 
     /// Takes the cloud's word for changes that cannot be read back.
@@ -327,9 +362,11 @@ impl Slot {
         self.absence = None;
     }
 
-    /// Keeps the marker, so that an object that was only hidden shows up as a surplus.
+    /// Keeps the marker, so that an object that was only hidden shows up as a twin.
     pub(super) fn start_over(&mut self) {
-        *self = Slot { marker: std::mem::take(&mut self.marker), ..Slot::default() };
+        let Slot { marker, mut former_ids, cloud_id, .. } = std::mem::take(self);
+        former_ids.extend(cloud_id);
+        *self = Slot { marker, former_ids, ..Slot::default() };
     }
 
     pub(super) fn come_to_rest(&mut self, matching: bool) {
@@ -343,6 +380,7 @@ impl Slot {
 
     pub(super) fn confirm(&mut self, desired: &Desired, row: &Field, value: Option<&Value>) {
         self.owned.remove(&row.path);
+        self.doubts.remove(&row.path);
         let Some(value) = value else {
             self.applied.remove(&row.path);
             return;

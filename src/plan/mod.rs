@@ -7,6 +7,9 @@ mod locate;
 mod memory;
 mod progress;
 pub mod rollout;
+mod strays;
+#[cfg(test)]
+mod tests;
 
 use std::time::Duration;
 
@@ -19,6 +22,7 @@ pub use self::{
     diff::{Difference, matches},
     memory::{Answer, Memory, Repeat, Slot, Stage, UNFINISHED},
     progress::{Progress, Verdict},
+    strays::Stray,
 };
 use crate::model::{
     field::{Change, Table},
@@ -126,7 +130,7 @@ pub fn plan<'a>(desired: &Desired, memory: &mut Memory, view: &View<'a>) -> Plan
         sides.iter().position(|side| sides.len() == 2 && matches!(side.located, Located::Vanished))
     {
         sides.remove(gone);
-        memory.slots.remove(gone);
+        memory.drop_slot(desired, gone);
     }
     let shown = sides.iter().find(|side| side.object().is_some()).unwrap_or(&sides[0]);
     let (object, differences) = (shown.object(), shown.differences.clone());
@@ -146,6 +150,7 @@ struct Side<'a> {
 impl<'a> Side<'a> {
     fn of(desired: &Desired, slot: &mut Slot, view: &View<'a>) -> Side<'a> {
         let located = locate(desired, slot, view);
+        slot.twins = twins(slot, view).map(|twin| twin.id.clone()).collect();
         let differences = match located {
             Located::Found(object) if object.state.can_be_compared() && !desired.deleting => {
                 diff::differences(desired, slot, object)
@@ -171,7 +176,7 @@ fn removal<'a>(desired: &Desired, memory: &Memory, sides: &[Side<'a>], view: &Vi
         if desired.policy.on_delete() == OnDelete::Forget || memory.came_with_cluster(desired) {
             return None;
         }
-        surplus(slot, view).filter(|_| slot.strays > 0).or_else(|| retire(slot, side, view))
+        surplus(slot, view).or_else(|| retire(slot, side, view))
     };
     let mut goals = memory.slots.iter().zip(sides).enumerate().rev();
     let next = goals.find_map(|(index, (slot, side))| Some((index, goal(slot, side)?)));
@@ -186,11 +191,16 @@ fn retire<'a>(slot: &Slot, side: &Side<'a>, view: &View<'a>) -> Option<Goal<'a>>
         }
         Located::Found(object) => Some(Goal::Delete { object, surplus: false }),
         Located::Unsure(note) => Some(Goal::Report(Verdict::Working(note.clone()))),
-        Located::Lost(note) => Some(Goal::Report(Verdict::Rest(Phase::Failed, Some(note.clone())))),
+        Located::Lost(_) if slot.intent.as_ref().is_some_and(|intent| intent.accepted) => Some(Goal::rest(
+            Phase::Failed,
+            Reason::OutcomeUnknown,
+            "the cloud took the create but lists nothing yet; \
+             if its console shows no order either, delete with policy.on_delete forget",
+        )),
         _ if slot.awaits_stray(view) => {
             Some(Goal::wait(Reason::OutcomeUnknown, "an unanswered create may still arrive; watching for it"))
         }
-        Located::Vanished | Located::Unmade => None,
+        Located::Vanished | Located::Unmade | Located::Lost(_) => None,
     }
 }
 
@@ -219,7 +229,7 @@ fn upkeep<'a>(
     let keeper_serves = matches!(goal, Goal::Report(Verdict::Rest(Phase::Ready | Phase::Drifted, _)));
     match (predecessor, retire(slot, &sides[leaver], view)) {
         (_, None) => {
-            memory.slots.remove(leaver);
+            memory.drop_slot(desired, leaver);
             (0, Goal::wait(Reason::InProgress, "the replacement is being wound up"))
         }
         _ if !keeper_serves => (keeper, goal),
@@ -316,7 +326,7 @@ fn converge<'a>(
     let due =
         differences.iter().filter(|difference| possible(difference.path()) && is_due(desired, difference));
     let changes: Vec<Difference> = due.cloned().collect();
-    let surplus = surplus(slot, view);
+    let surplus = surplus(slot, view).filter(|_| desired.manages());
     match &object.state {
         State::Deleting => {
             Goal::wait(Reason::CloudBusy, "the cloud is deleting it, though not at our request")
@@ -331,14 +341,13 @@ fn converge<'a>(
         State::Settling(message) => Goal::wait(Reason::InProgress, message),
         State::Failed(message) => Goal::rest(Phase::Failed, Reason::CloudFailed, message),
         State::Hibernated => Goal::Report(Verdict::Rest(Phase::Hibernated, None)),
-        State::Ready | State::Idle(_) => match surplus {
-            Some(Goal::Delete { object, .. }) if slot.strays == 0 || !desired.manages() => {
-                let message =
-                    format!("object {} has this record's marker too; check it, and delete one", object.id);
+        State::Ready | State::Idle(_) => match (surplus, slot.twins.first()) {
+            (Some(goal), _) => goal,
+            (None, Some(id)) => {
+                let message = format!("object {id} has this record's marker too; check it, and delete one");
                 Goal::rest(Phase::Drifted, Reason::SurplusObject, message)
             }
-            Some(goal) => goal,
-            None => {
+            (None, None) => {
                 slot.come_to_rest(differences.is_empty());
                 Goal::Report(at_rest(desired, object, differences))
             }
@@ -404,11 +413,17 @@ pub fn why_left(desired: &Desired, difference: &Difference) -> Note {
     }
 }
 
-/// The removal of a second object with this slot's marker, which a very late create can make.
-fn surplus<'a>(slot: &Slot, view: &View<'a>) -> Option<Goal<'a>> {
-    let mut others = view.objects.iter().filter(|object| {
+/// The other objects with this slot's marker: a very late create made them, or lists hid them for long.
+fn twins<'a>(slot: &Slot, view: &View<'a>) -> impl Iterator<Item = &'a Object> {
+    view.objects.iter().filter(|object| {
         object.marker.as_ref() == Some(&slot.marker)
             && slot.cloud_id.as_ref().is_some_and(|id| *id != object.id)
-    });
-    others.find(|object| object.state != State::Deleting).map(|object| Goal::Delete { object, surplus: true })
+            && object.state != State::Deleting
+    })
+}
+
+/// The removal of a twin that an unanswered create explains. One that has served may hold data.
+fn surplus<'a>(slot: &Slot, view: &View<'a>) -> Option<Goal<'a>> {
+    let late = twins(slot, view).find(|twin| slot.strays > 0 && !slot.former_ids.contains(&twin.id));
+    late.map(|object| Goal::Delete { object, surplus: true })
 }

@@ -27,6 +27,8 @@ pub(super) struct Executor<'a> {
     claim: &'a Claim,
     observer: &'a Observer<'a>,
     cluster_stamp: i64,
+    /// The cloud ids of the children that may be changed.
+    managed_ids: Vec<String>,
     /// Why the cloud takes no further write in this pass. Clouds make one change in a cluster at a time.
     held_back: Option<Note>,
 }
@@ -46,8 +48,10 @@ impl<'a> Executor<'a> {
         claim: &'a Claim,
         observer: &'a Observer<'a>,
         cluster_stamp: i64,
+        children: &[Member],
     ) -> Self {
-        Executor { workers, claim, observer, cluster_stamp, held_back: None }
+        let managed_ids = children.iter().filter_map(Member::managed_id).map(Into::into).collect();
+        Executor { workers, claim, observer, cluster_stamp, managed_ids, held_back: None }
     }
 
     pub fn is_held(&self) -> bool {
@@ -95,6 +99,17 @@ impl<'a> Executor<'a> {
             );
             return Verdict::Rest(Phase::Failed, Some(Reason::UnmanagedChildren.note(message)));
         }
+        self.remove_unclaimed(member, cluster, driver, object).await
+    }
+
+    /// Deletes a pool or node that has no record, in the name of its cluster's `member`.
+    pub async fn remove_unclaimed(
+        &mut self,
+        member: &mut Member,
+        cluster: &Object,
+        driver: &dyn Driver,
+        object: &Object,
+    ) -> Verdict {
         if let Some(verdict) = self.obstacle(member) {
             return verdict;
         }
@@ -150,12 +165,12 @@ impl<'a> Executor<'a> {
                     .await
             }
             Goal::Update { object, changes } => {
-                driver
-                    .update(scope, &Update::new(table, object, &desired.spec, changes), &mut slot.memo)
-                    .await
+                let task = Update::new(table, object, &desired.spec, changes);
+                driver.update(scope, &Update { managed_ids: &self.managed_ids, ..task }, &mut slot.memo).await
             }
-            Goal::Delete { object, .. } => {
-                let detach = desired.policy.on_delete() == OnDelete::Detach;
+            Goal::Delete { object, surplus } => {
+                // Nobody asked for the machines of a surplus, so nobody wants to keep them.
+                let detach = !surplus && desired.policy.on_delete() == OnDelete::Detach;
                 let task =
                     Delete { table, object, spec: &desired.spec, detach, cascade: member.record.cascading };
                 slot.leftovers = driver.leftovers(&task);
@@ -228,8 +243,15 @@ impl<'a> Executor<'a> {
         let mut intent = member.record.memory.clone();
         intent.slots[slot].begin_call(&digest, deadline);
         match purpose {
-            Purpose::Create => intent.slots[slot].begin_create(&member.desired, call.once, deadline),
-            Purpose::Update(changes) => intent.slots[slot].begin_update(changes),
+            Purpose::Create => {
+                intent.slots[slot].begin_create(&member.desired, call.once, deadline);
+                // One request to recreate allows one create, also across a crash.
+                intent.progress.handled_request = member.record.request.map_or(0, |request| request.stamp);
+            }
+            Purpose::Update(changes) => {
+                intent.slots[slot].begin_update(changes);
+                intent.slots[slot].doubt(&call.settles);
+            }
             Purpose::Delete { .. } | Purpose::Other => {}
         }
         let committed =
@@ -307,9 +329,6 @@ fn remember(
     };
     if answer != Answer::Refused {
         member.record.memory.progress.wrote(now);
-        if matches!(purpose, Purpose::Create) {
-            member.finish_request();
-        }
     }
     let body = reply.as_ref().map_or(&Value::Null, |reply| &reply.body);
     let slot = &mut member.record.memory.slots[slot];
@@ -329,6 +348,7 @@ fn remember(
                 changes.iter().filter(|change| call.settles.contains(&change.path())),
             );
         }
+        Purpose::Update(_) if answer == Answer::Refused => slot.dispel(&call.settles),
         Purpose::Delete { surplus } => slot.end_delete(answer, surplus),
         Purpose::Update(_) | Purpose::Other => {}
     }

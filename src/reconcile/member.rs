@@ -75,6 +75,11 @@ impl Member {
         self.desired.policy.management() == Management::Paused
     }
 
+    /// The id of its object, if its policy lets us change that.
+    pub(super) fn managed_id(&self) -> Option<&str> {
+        self.record.memory.cloud_id().filter(|_| self.desired.policy.management() == Management::Manage)
+    }
+
     /// Whether its delete is complete without a look at the cloud.
     pub(super) fn is_done_with(&self) -> bool {
         self.record.deleting
@@ -134,6 +139,11 @@ impl Member {
         if verdict == Verdict::Gone {
             return self.depart();
         }
+        // A user's change, also to its cluster, is not at rest before it has been compared with the cloud.
+        let verdict = match verdict {
+            Verdict::Unsure(note) if self.touched => Verdict::Working(note),
+            verdict => verdict,
+        };
         let (before, old_message) = (self.record.phase, self.record.report.message.take());
         let memory = &mut self.record.memory;
         let exists = memory.is_engaged();
@@ -170,7 +180,7 @@ impl Member {
         );
     }
 
-    pub(super) fn finish_request(&mut self) {
+    fn finish_request(&mut self) {
         self.record.memory.progress.handled_request = self.record.request.map_or(0, |request| request.stamp);
     }
 
@@ -192,7 +202,11 @@ impl Member {
                 format!("it is gone from the cloud; left, and still billed: {}", leftovers.join(", ")),
             ),
         };
-        self.event(what, message);
+        let mut sentences = vec![message];
+        if what == EventType::Deleted {
+            sentences.extend(memory.loose_ends(&self.desired));
+        }
+        self.event(what, sentences.join("; "));
     }
 }
 

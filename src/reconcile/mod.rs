@@ -7,6 +7,7 @@ mod member;
 mod observe;
 mod pass;
 mod pool;
+mod sweep;
 
 use std::time::{Duration, Instant};
 

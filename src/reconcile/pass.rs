@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Clock, Member, Observer, Workers, execute::Executor};
+use super::{Clock, Member, Observer, Workers, execute::Executor, sweep::sweep};
 use crate::{
     cloud::{self, Class, CloudError},
     model::{
@@ -42,7 +42,7 @@ pub(super) async fn run(workers: &Workers, claim: &Claim, clock: Clock) -> store
     };
     let check_is_due = claim.observed_at().is_none_or(|last| clock.now() >= last + settings.drift_interval);
     let mut pass = Pass {
-        executor: Executor::new(workers, claim, &observer, stored.stamp),
+        executor: Executor::new(workers, claim, &observer, stored.stamp, &children),
         observer: &observer,
         claim,
         drift_interval: settings.drift_interval,
@@ -52,6 +52,9 @@ pub(super) async fn run(workers: &Workers, claim: &Claim, clock: Clock) -> store
     let began = clock.now();
     pass.visit(&mut cluster, &mut children).await;
 
+    for child in &mut children {
+        cluster.record.memory.strays.extend(child.record.memory.hand_over_strays(&child.desired, child.gone));
+    }
     summarise(&mut cluster, &children);
     let mut release = Release {
         due_in: settings.drift_interval,
@@ -114,8 +117,14 @@ impl Pass<'_> {
     }
 
     /// The cluster goes first; its children follow as soon as it is usable, which may be before it is ready.
-    async fn build_up(&mut self, cluster: &mut Member, plan: Plan<'_>, children: &mut [Member]) {
+    async fn build_up(&mut self, cluster: &mut Member, mut plan: Plan<'_>, children: &mut [Member]) {
         let object = plan.object;
+        if let (Some(object), Goal::Report(Verdict::Rest(Phase::Ready | Phase::Drifted, _))) =
+            (object, &plan.goal)
+            && let Some(verdict) = sweep(self.observer, &mut self.executor, (cluster, object), children).await
+        {
+            plan.goal = Goal::Report(verdict);
+        }
         let upgrading = plan.differences.iter().any(|difference| difference.path() == "version");
         self.executor.pursue(cluster, self.observer.scope(), plan, None).await;
         let upgrading = upgrading && cluster.record.phase.at_work();

@@ -5,8 +5,8 @@ use std::time::Duration;
 use super::{Result, Store};
 
 pub enum Grant {
-    /// The call is booked, for after this wait.
-    After { wait: Duration, on_probation: bool },
+    /// The call is booked, for after this wait, unless the budget's epoch has moved on by then.
+    After { wait: Duration, on_probation: bool, epoch: i64 },
     /// The next turn is further off than the caller would wait, and is not booked.
     Spent(Duration),
     /// The cloud rejected the key with these words, and it is too early to try it again.
@@ -25,32 +25,39 @@ impl Store {
             .bind(key)
             .bind(write)
             .bind(per_second);
-        let (wait, on_probation, refusal): (f64, bool, Option<String>) =
+        let (wait, on_probation, refusal, epoch): (f64, bool, Option<String>, i64) =
             query.bind(patience.as_secs_f64()).fetch_one(&self.pool).await?;
         Ok(match (refusal, Duration::from_secs_f64(wait)) {
             (Some(message), _) => Grant::Rejected(message),
             (None, wait) if wait > patience => Grant::Spent(wait),
-            (None, wait) => Grant::After { wait, on_probation },
+            (None, wait) => Grant::After { wait, on_probation, epoch },
         })
+    }
+
+    pub async fn budget_epoch(&self, key: &str) -> Result<Option<i64>> {
+        let query = sqlx::query_scalar("SELECT epoch FROM budgets WHERE key = $1").bind(key);
+        Ok(query.fetch_optional(&self.pool).await?)
     }
 
     /// Halves the rate for a minute, down to a sixteenth, and pauses for as long as the cloud asked.
     pub async fn slow_down(&self, key: &str, write: bool, pause: Duration) -> Result<()> {
-        let query = "UPDATE budgets SET
+        let query = "UPDATE budgets SET epoch = epoch + 1,
                          slowdown = CASE WHEN now() < slow_until THEN least(slowdown * 2, 16) ELSE 2 END,
                          slow_until = now() + interval '1 minute',
-                         next_read_at = CASE WHEN $2 THEN next_read_at ELSE greatest(next_read_at, resume) END,
+                         next_read_at = greatest(reads_paused_until, CASE WHEN $2 THEN now() ELSE resume END),
+                         reads_paused_until = greatest(reads_paused_until, CASE WHEN NOT $2 THEN resume END),
                          next_write_at = CASE WHEN $2 THEN greatest(next_write_at, resume) ELSE next_write_at END
                      FROM (SELECT now() + make_interval(secs => least($3, 300)) AS resume) pause WHERE key = $1";
         sqlx::query(query).bind(key).bind(write).bind(pause.as_secs_f64()).execute(&self.pool).await?;
         Ok(())
     }
 
-    /// Closes the budget for a second, then four times as long at each rejection, up to six minutes.
-    /// That is longer than CCE keeps a key locked.
+    /// Closes the budget for a second, then five times as long at each rejection. From the fifth on
+    /// that is six minutes, which is longer than CCE keeps a key locked.
     pub async fn reject_key(&self, key: &str, message: &str) -> Result<()> {
         let query = "UPDATE budgets SET rejection = $2, rejections = least(rejections + 1, 10),
-                         closed_until = now() + make_interval(secs => least(4 ^ rejections, 360))
+                         epoch = epoch + 1, next_read_at = now(),
+                         closed_until = now() + make_interval(secs => least(5 ^ rejections, 360))
                      WHERE key = $1";
         sqlx::query(query).bind(key).bind(message).execute(&self.pool).await?;
         Ok(())

@@ -9,6 +9,7 @@ mod api;
 mod cli;
 mod clouds;
 mod contract;
+mod faults;
 mod fields;
 mod history;
 mod layers;

@@ -4,17 +4,18 @@ use serde_json::{Value, json};
 
 use super::api::{self, Listing, column, on_cluster, texts};
 use crate::{
-    cloud::{Result, Scope, Step},
+    cloud::{Result, Scope, Step, Update},
     model::{json, object::Object, status::Reason, version::Version},
 };
 
 const UPGRADABLE: Listing = Listing { items: "/UpgradeAbleInstances", total: "/Total", id: "/InstanceId" };
 
-pub async fn control_plane(scope: &Scope<'_>, cluster: &Object, wanted: Version) -> Result<Step> {
+pub async fn control_plane(scope: &Scope<'_>, task: &Update<'_>, wanted: Version) -> Result<Step> {
+    let cluster = task.object;
     let Some(running) = cluster.version() else { return Ok(Step::wait("TKE reports no version yet")) };
     let reply = scope.read(on_cluster("DescribeAvailableClusterVersion", &cluster.id, json!({}))).await?;
     // Nodes may trail by one step only, and on a way of several steps their pools get no turn.
-    if let Some(step) = nodes(scope, &cluster.id, running.minor_only(), None).await? {
+    if let Some(step) = nodes(scope, &cluster.id, running.minor_only(), Reach::All(task.managed_ids)).await? {
         return Ok(step);
     }
     let offers = texts(&reply, "/Versions");
@@ -33,31 +34,62 @@ pub async fn pool(scope: &Scope<'_>, pool: &Object, wanted: Version) -> Result<S
         let message = format!("its cluster has not reached version {wanted}");
         return Ok(Step::Refuse(Reason::WaitingForCluster.note(message)));
     }
-    Ok(nodes(scope, &cluster.id, wanted, Some(&pool.id)).await?.unwrap_or(Step::Done))
+    Ok(nodes(scope, &cluster.id, wanted, Reach::Pool(&pool.id)).await?.unwrap_or(Step::Done))
 }
 
-/// The next step in bringing one pool's workers, or all, to `floor`. `None` once they are there.
+#[derive(Clone, Copy)]
+enum Reach<'a> {
+    Pool(&'a str),
+    /// Every worker must follow, but only these nodes and those of these pools may be made to.
+    All(&'a [String]),
+}
+
+/// The next step in bringing workers to `floor`. `None` once they are there.
 async fn nodes(
     scope: &Scope<'_>,
     cluster_id: &str,
     floor: Version,
-    pool_id: Option<&str>,
+    reach: Reach<'_>,
 ) -> Result<Option<Step>> {
     // `major` crosses minors and `hot` patches. The third kind reinstalls, and is never used.
     for kind in ["major", "hot"] {
         let check = on_cluster("CheckInstancesUpgradeAble", cluster_id, json!({"UpgradeType": kind}));
         let mut behind = UPGRADABLE.read(scope, check).await?;
         behind.retain(|node| version_of(node).is_some_and(|version| !version.meets(floor)));
-        if let Some(pool_id) = pool_id.filter(|_| !behind.is_empty()) {
-            let filter = json!({"Filters": [{"Name": "nodepool-id", "Values": [pool_id]}]});
-            let members = api::instances(scope, cluster_id, filter).await?;
-            behind.retain(|node| members.iter().any(|member| member["InstanceId"] == node["InstanceId"]));
+        if behind.is_empty() {
+            continue;
         }
-        if !behind.is_empty() {
-            return start(scope, cluster_id, kind, &column(&behind, "/InstanceId")).await.map(Some);
+        let allowed = reach.node_ids(scope, cluster_id).await?;
+        let (ours, others): (Vec<&str>, Vec<&str>) = column(&behind, "/InstanceId")
+            .into_iter()
+            .partition(|id| allowed.iter().any(|other| other == id));
+        if !ours.is_empty() {
+            return start(scope, cluster_id, kind, &ours).await.map(Some);
+        }
+        if let Reach::All(_) = reach {
+            return Ok(Some(Step::Refuse(Reason::UnmanagedChildren.note(format!(
+                "nodes {} must run {floor} before the next step, but are paused, observed or unmanaged; \
+                 manage them, or upgrade them in TKE's console",
+                others.join(", ")
+            )))));
         }
     }
     Ok(None)
+}
+
+impl Reach<'_> {
+    async fn node_ids(self, scope: &Scope<'_>, cluster_id: &str) -> Result<Vec<String>> {
+        let (pools, mut ids): (Vec<String>, Vec<String>) = match self {
+            Reach::Pool(id) => (vec![id.into()], Vec::new()),
+            Reach::All(managed) => managed.iter().cloned().partition(|id| id.starts_with("np-")),
+        };
+        for pool_id in pools {
+            let filter = json!({"Filters": [{"Name": "nodepool-id", "Values": [pool_id]}]});
+            let members = api::instances(scope, cluster_id, filter).await?;
+            ids.extend(column(&members, "/InstanceId").into_iter().map(String::from));
+        }
+        Ok(ids)
+    }
 }
 
 fn version_of(node: &Value) -> Option<Version> {

@@ -168,6 +168,21 @@ async fn nodes_follow_each_step_of_an_upgrade_without_a_reinstall() {
 }
 
 #[tokio::test]
+async fn an_upgrade_stops_short_of_touching_a_paused_pool() {
+    let site = Site::new("tencent").await;
+    site.build_with(json!({"spec": {"version": "1.32"}}), json!({})).await;
+    site.patch(POOL, json!({"policy": {"management": "paused"}})).await.expect(200);
+    site.patch(CLUSTER, json!({"spec": {"version": "1.36"}})).await.expect(200);
+    assert_eq!(site.at_rest(CLUSTER).await["status"]["reason"], "unmanaged_children");
+    assert_eq!(sent(&site, "UpgradeClusterInstances").await.len(), 0);
+
+    site.patch(POOL, json!({"policy": {"management": "manage"}})).await.expect(200);
+    site.status_with(CLUSTER, "phase", "ready").await;
+    site.status_with(POOL, "phase", "ready").await;
+    assert!(site.cloud.pool().await["version"].as_str().unwrap().starts_with("1.36"));
+}
+
+#[tokio::test]
 async fn a_node_is_bought_once_even_if_the_reply_is_lost() {
     let site = built().await;
     site.cloud.fault(json!({"effect": "lose_reply", "on": {"operation": "CreateClusterInstances"}})).await;

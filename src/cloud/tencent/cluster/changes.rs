@@ -26,7 +26,7 @@ pub async fn next(scope: &Scope<'_>, task: &Update<'_>, memo: &mut Memo) -> Resu
     }
     let action = task.first_call();
     if let Some(wanted) = task.version().filter(|_| action == UPGRADE) {
-        return upgrade::control_plane(scope, task.object, wanted).await;
+        return upgrade::control_plane(scope, task, wanted).await;
     }
     let (action, parameters) = match action {
         OPEN_ENDPOINT => return endpoints::next(scope, task, memo).await,
