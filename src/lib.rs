@@ -5,6 +5,7 @@ pub mod cli;
 pub mod cloud;
 pub mod console;
 pub mod kube;
+pub mod metrics;
 pub mod model;
 pub mod plan;
 pub mod postgres;

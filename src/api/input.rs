@@ -1,7 +1,5 @@
 //! Unpacks a request: who is calling, what the path names, the query, and the body.
 
-use std::time::Duration;
-
 use axum::{
     body::Bytes,
     extract::{RawPathParams, Request},
@@ -10,9 +8,13 @@ use axum::{
 use futures_util::TryStreamExt;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
+use tokio::sync::OwnedSemaphorePermit;
 use utoipa::ToSchema;
 
-use super::route::{Access, Body, MIB, Route};
+use super::{
+    admission::Admission,
+    route::{Access, Body, MIB, Route},
+};
 use crate::{
     model::{
         document,
@@ -27,8 +29,6 @@ use crate::{
     service::{Caller, Code, Error, Idempotency, Result, Service, WriteOptions},
 };
 
-const BODY_DEADLINE: Duration = Duration::from_secs(30);
-
 pub struct Input {
     pub service: Service,
     pub caller: Caller,
@@ -39,6 +39,7 @@ pub struct Input {
     pub headers: HeaderMap,
     path: String,
     body: Bytes,
+    _body_share: OwnedSemaphorePermit,
 }
 
 /// What a body held, and for YAML the trees that know its lines.
@@ -51,6 +52,7 @@ impl Input {
     /// Access is settled before anything else of the request is looked at.
     pub async fn read(
         route: &Route,
+        admission: &Admission,
         service: Service,
         names: Option<RawPathParams>,
         request: Request,
@@ -77,11 +79,14 @@ impl Input {
             });
         }
         let query = query(route, parts.uri.query().unwrap_or_default())?;
+        let mut share = admission.admit_bytes(0)?;
         let body = match &route.body {
-            Some(wanted) => read_body(wanted, &parts.headers, body).await?,
+            Some(wanted) => receive(body, wanted.limit, admission, &mut share).await?,
             None => Bytes::new(),
         };
-        Ok(Input { service, caller, key, query, path: parts.uri.path().into(), headers: parts.headers, body })
+        route.body.iter().try_for_each(|wanted| check_media_type(wanted, &parts.headers, &body))?;
+        let (path, headers) = (parts.uri.path().into(), parts.headers);
+        Ok(Input { service, caller, key, query, path, headers, body, _body_share: share })
     }
 
     pub fn query<T: DeserializeOwned>(&self) -> Result<T> {
@@ -91,6 +96,10 @@ impl Input {
     pub fn header(&self, name: &str) -> Result<Option<&str>> {
         let unreadable = |_| Code::Unreadable.error(format!("the {name} header must be ASCII"));
         self.headers.get(name).map(|value| value.to_str().map_err(unreadable)).transpose()
+    }
+
+    pub fn wants_stream(&self) -> bool {
+        self.header("accept").is_ok_and(|accept| accept.unwrap_or_default().contains("text/event-stream"))
     }
 
     pub fn write_options(&self) -> Result<WriteOptions> {
@@ -256,30 +265,44 @@ fn media_type(headers: &HeaderMap) -> String {
     value.split(';').next().unwrap_or_default().trim().to_lowercase()
 }
 
-async fn read_body(wanted: &Body, headers: &HeaderMap, body: axum::body::Body) -> Result<Bytes> {
+/// Reads a whole body, and adds its bytes to the request's `share` of the replica's allowance.
+async fn receive(
+    body: axum::body::Body,
+    limit: usize,
+    admission: &Admission,
+    share: &mut OwnedSemaphorePermit,
+) -> Result<Bytes> {
     let too_large =
-        || Code::TooLarge.error(format!("the body is larger than this route's {} MiB", wanted.limit / MIB));
-    if axum::body::HttpBody::size_hint(&body).lower() > wanted.limit as u64 {
+        || Code::TooLarge.error(format!("the body is larger than this route's {} MiB", limit / MIB));
+    if axum::body::HttpBody::size_hint(&body).lower() > limit as u64 {
         return Err(too_large());
     }
-    let chunks = body
-        .into_data_stream()
-        .map_err(|error| Code::Unreadable.error(format!("the body broke off: {error}")));
-    let whole = chunks.try_fold(Vec::new(), |mut bytes, chunk| {
-        bytes.extend_from_slice(&chunk);
-        std::future::ready(if bytes.len() > wanted.limit { Err(too_large()) } else { Ok(bytes) })
-    });
-    let too_slow = |_| Code::RequestTimeout.error("the body took more than 30 seconds to arrive");
-    let bytes = tokio::time::timeout(BODY_DEADLINE, whole).await.map_err(too_slow)??;
+    let broken = |error| Code::Unreadable.error(format!("the body broke off: {error}"));
+    let (mut chunks, mut bytes) = (body.into_data_stream().map_err(broken), Vec::new());
+    let whole = async {
+        while let Some(chunk) = chunks.try_next().await? {
+            if bytes.len() + chunk.len() > limit {
+                return Err(too_large());
+            }
+            share.merge(admission.admit_bytes(chunk.len())?);
+            bytes.extend_from_slice(&chunk);
+        }
+        Ok(bytes.into())
+    };
+    let patience = formats::Duration(admission.client_timeout);
+    let too_slow = |_| Code::RequestTimeout.error(format!("the body took more than {patience} to arrive"));
+    tokio::time::timeout(patience.0, whole).await.map_err(too_slow)?
+}
 
+fn check_media_type(wanted: &Body, headers: &HeaderMap, body: &[u8]) -> Result<()> {
     match media_type(headers).as_str() {
-        _ if bytes.is_empty() && wanted.required => Err(Code::Unreadable.error("the request needs a body")),
+        _ if body.is_empty() && wanted.required => Err(Code::Unreadable.error("the request needs a body")),
+        _ if body.is_empty() => Ok(()),
         "application/json"
         | "application/merge-patch+json"
         | "application/yaml"
         | "application/x-yaml"
-        | "text/yaml" => Ok(bytes.into()),
-        _ if bytes.is_empty() => Ok(Bytes::new()),
+        | "text/yaml" => Ok(()),
         _ => Err(Code::UnsupportedMediaType.error(
             "say what the body is: add -H 'Content-Type: application/json' to curl, \
              or for a YAML file -H 'Content-Type: application/yaml' with --data-binary @FILE",

@@ -1,6 +1,8 @@
 //! The HTTP API. Each [`route::Route`] gives a handler, its access rule and its OpenAPI entry at once.
 
+mod admission;
 mod input;
+mod metrics;
 mod openapi;
 mod problem;
 mod project_routes;
@@ -23,8 +25,8 @@ use tower_http::catch_panic::CatchPanicLayer;
 use tracing::Instrument;
 use utoipa_swagger_ui::{Config, SwaggerUi};
 
-pub use self::problem::Problem;
-use self::route::Route;
+use self::{admission::Admission, route::Route};
+pub use self::{admission::Limits, problem::Problem};
 use crate::{
     console,
     model::schema::Components,
@@ -45,13 +47,14 @@ pub fn openapi() -> String {
 }
 
 /// The whole API.
-pub fn router(service: Service) -> Router {
+pub fn router(service: Service, limits: Limits) -> Router {
+    let admission = Admission::new(limits);
     let document = Bytes::from(openapi());
     let docs = SwaggerUi::new("/docs")
         .config(Config::new(["/openapi.json"]).validator_url("none").persist_authorization(true));
     let router = routes(&mut Components::default())
         .into_iter()
-        .fold(Router::new(), |router, route| route.mount(router));
+        .fold(Router::new(), |router, route| route.mount(router, admission.clone()));
     let router = router
         .route("/openapi.json", get(|| async { ([(header::CONTENT_TYPE, "application/json")], document) }))
         .merge(console::router())
@@ -68,6 +71,7 @@ fn finish(router: Router<Service>, service: Service) -> Router {
     router
         .route("/healthz", get("ok\n"))
         .route("/readyz", get(ready))
+        .route("/metrics", metrics::route())
         .fallback(async || Code::NotFound.error("there is no such route; /docs lists them all"))
         .method_not_allowed_fallback(async || {
             Code::MethodNotAllowed.error("this route does not take that method")

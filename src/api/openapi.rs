@@ -4,9 +4,12 @@ use serde_json::{Map, Value, json};
 
 use super::{
     problem::{self, Problem},
-    route::{Access, Parameter, Route},
+    route::{Access, Parameter, Reply, Route},
 };
-use crate::model::schema::Components;
+use crate::model::{
+    kind::Kind,
+    schema::{Components, referenced},
+};
 
 const INTRODUCTION: &str = "Store the clusters that you want; workers make the clouds match them, and keep them so.\n\n\
     Writes answer at once. To see one through, get the resource with `?wait=`, which answers when \
@@ -14,7 +17,11 @@ const INTRODUCTION: &str = "Store the clusters that you want; workers make the c
     An unknown field is refused, never dropped. `/v1/providers` tells which fields each cloud supports.";
 
 pub fn document(routes: &[Route], mut components: Components) -> Value {
-    let problem = components.add::<Problem>();
+    let problem = json!({
+        "description": "An error; `code` says which.",
+        "headers": {"Retry-After": header("With 429 and 503: the seconds after which to try again.")},
+        "content": {problem::MEDIA_TYPE: {"schema": components.add::<Problem>()}},
+    });
     let mut paths = Map::new();
     for route in routes {
         paths.entry(&route.path).or_insert(json!({}))[route.method.as_str().to_lowercase()] =
@@ -47,7 +54,7 @@ pub fn document(routes: &[Route], mut components: Components) -> Value {
         "paths": paths,
         "components": {
             "securitySchemes": {"bearer": {"type": "http", "scheme": "bearer"}},
-            "responses": {"Problem": {"description": "An error; `code` says which.", "content": {problem::MEDIA_TYPE: {"schema": problem}}}},
+            "responses": {"Problem": problem},
             "schemas": components.0,
         },
     })
@@ -73,21 +80,36 @@ fn operation(route: &Route) -> Value {
         "responses": {"default": {"$ref": "#/components/responses/Problem"}},
     });
     if let Some(body) = &route.body {
-        let schema = |media_type| {
-            if media_type == "application/yaml" { json!({"type": "string"}) } else { body.schema.clone() }
-        };
-        let content =
-            body.media_types.iter().map(|&media_type| (media_type, json!({"schema": schema(media_type)})));
-        operation["requestBody"] = json!({"required": body.required, "content": content.collect::<Value>()});
+        operation["requestBody"] =
+            json!({"required": body.required, "content": {body.media_type: {"schema": body.schema}}});
     }
     for reply in &route.replies {
-        let response = &mut operation["responses"][reply.status.to_string()];
-        response["description"] = reply.description.into();
-        if let Some(schema) = &reply.schema {
-            response["content"] = json!({"application/json": {"schema": schema}});
-        }
+        operation["responses"][reply.status.to_string()] = response(reply);
+    }
+    if route.streams {
+        let frames =
+            json!({"type": "string", "description": "Each frame has an `id`, and an `Event` as its `data`."});
+        operation["responses"]["200"]["content"]["text/event-stream"] = json!({"schema": frames});
     }
     operation
+}
+
+fn response(reply: &Reply) -> Value {
+    let mut response = json!({"description": reply.description});
+    let Some(schema) = &reply.schema else { return response };
+    response["content"] = json!({"application/json": {"schema": schema}});
+    if Kind::ALL.iter().any(|kind| referenced(schema) == Some(kind.as_str())) {
+        response["headers"]["ETag"] =
+            header("For `If-Match`. It covers what users write, so a new status keeps it.");
+        if reply.status == 201 {
+            response["headers"]["Location"] = header("The path of the resource.");
+        }
+    }
+    response
+}
+
+fn header(description: &str) -> Value {
+    json!({"description": description, "schema": {"type": "string"}})
 }
 
 fn parameter(parameter: &Parameter, place: &str) -> Value {

@@ -41,16 +41,12 @@ pub fn all(components: &mut Components) -> Vec<Route> {
 
 fn batches(components: &mut Components) -> Vec<Route> {
     let batch = schemas::batch(components);
-    let documents = || Body {
-        schema: batch.clone(),
-        media_types: &["application/json", "application/yaml"],
-        required: true,
-        limit: 16 * MIB,
-    };
+    let documents =
+        || Body { schema: batch.clone(), media_type: "application/json", required: true, limit: 16 * MIB };
     vec![
         Route::new(Method::POST, format!("{PROJECT}/apply"), EDITOR, apply)
             .named("apply", "Create or replace many resources")
-            .describe("Takes up to 5,000 documents in any order, as JSON or a YAML stream. It stores all or nothing, and never deletes.")
+            .describe("Takes up to 5,000 documents in any order, as JSON or, with `Content-Type: application/yaml`, as a YAML stream. It stores all or nothing, and never deletes.")
             .tag("batches")
             .write()
             .body_as(documents())
@@ -89,7 +85,7 @@ fn history(components: &mut Components) -> Vec<Route> {
             .query("kind", text(), "Only those about this kind.")
             .query("name", text(), "Only those about resources of this name.")
             .query("type", text(), "Only those of this type.")
-            .header("Last-Event-ID", "Resumes a stream after this event.")
+            .streaming()
             .reply(200, "One page.", page_of::<Event>(components)),
     ]
 }
@@ -179,7 +175,7 @@ async fn discover(input: Input) -> Result<Response> {
 
 async fn events(input: Input) -> Result<Response> {
     let (project, query) = (&input.key.project, input.query()?);
-    if !input.header("accept")?.is_some_and(|accept| accept.contains("text/event-stream")) {
+    if !input.wants_stream() {
         return json_reply(&input.service.events(project, &query).await?);
     }
     let last_seen = input.header("last-event-id")?.map(str::parse).transpose();

@@ -123,7 +123,7 @@ fn documents(kind: Kind, schemas: &KindSchemas) -> Vec<Route> {
     let resource = || schemas.resource.clone();
     let patch = Body {
         schema: schemas.patch.clone(),
-        media_types: &["application/merge-patch+json"],
+        media_type: "application/merge-patch+json",
         required: true,
         limit: MIB,
     };

@@ -1,6 +1,6 @@
 //! One operation of the API: where it is, who may call it, what it takes, and what it answers.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Instant};
 
 use axum::{
     Router,
@@ -13,8 +13,9 @@ use futures_util::{FutureExt, future::BoxFuture};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::input::Input;
+use super::{admission::Admission, input::Input};
 use crate::{
+    metrics::METRICS,
     model::{kind::Kind, token::Role},
     service::{Paging, Result, Service},
     store::Receipt,
@@ -34,6 +35,8 @@ pub struct Route {
     pub headers: Vec<Parameter>,
     pub body: Option<Body>,
     pub replies: Vec<Reply>,
+    /// It can also answer with server-sent events.
+    pub streams: bool,
     handler: Box<dyn Fn(Input) -> BoxFuture<'static, Result<Response>> + Send + Sync>,
 }
 
@@ -54,7 +57,8 @@ pub struct Parameter {
 
 pub struct Body {
     pub schema: Value,
-    pub media_types: &'static [&'static str],
+    /// The one that OpenAPI names. Any route takes any of JSON's and YAML's.
+    pub media_type: &'static str,
     pub required: bool,
     pub limit: usize,
 }
@@ -85,6 +89,7 @@ impl Route {
             headers: Vec::new(),
             body: None,
             replies: Vec::new(),
+            streams: false,
             handler: Box::new(move |input| handler(input).boxed()),
         }
     }
@@ -143,16 +148,20 @@ impl Route {
         }
     }
 
+    pub fn streaming(self) -> Route {
+        Route { streams: true, ..self.header("Last-Event-ID", "Resumes a stream after this event.") }
+    }
+
     pub fn conditional(self) -> Route {
         self.header("If-Match", "Write only if the resource still has this ETag.")
     }
 
     pub fn body(self, schema: Value) -> Route {
-        self.body_as(Body { schema, media_types: &["application/json"], required: true, limit: MIB })
+        self.body_as(Body { schema, media_type: "application/json", required: true, limit: MIB })
     }
 
     pub fn optional_body(self, schema: Value) -> Route {
-        self.body_as(Body { schema, media_types: &["application/json"], required: false, limit: MIB })
+        self.body_as(Body { schema, media_type: "application/json", required: false, limit: MIB })
     }
 
     pub fn body_as(self, body: Body) -> Route {
@@ -169,14 +178,27 @@ impl Route {
         self
     }
 
-    pub fn mount(self, router: Router<Service>) -> Router<Service> {
+    pub fn mount(self, router: Router<Service>, admission: Arc<Admission>) -> Router<Service> {
         let filter = MethodFilter::try_from(self.method.clone()).expect("routes use the standard methods");
         let (path, route) = (self.path.clone(), Arc::new(self));
         let handler = |State(service),
                        names: Result<RawPathParams, RawPathParamsRejection>,
                        request: Request| async move {
-            let input = Input::read(&route, service, names.ok(), request).await?;
-            (route.handler)(input).await
+            let (started, mut waited) = (Instant::now(), false);
+            let answer = async {
+                let mut place = admission.admit_request()?;
+                let input = Input::read(&route, &admission, service, names.ok(), request).await?;
+                let streams = route.streams && input.wants_stream();
+                waited = input.query.get("wait").is_some();
+                if waited || streams {
+                    place = admission.admit_stream()?;
+                }
+                let response = (route.handler)(input).await?;
+                Result::<_>::Ok(if streams { place.keep_for(response) } else { response })
+            };
+            let response = answer.await.into_response();
+            METRICS.request(&route.id, response.status().as_u16(), (!waited).then(|| started.elapsed()));
+            response
         };
         router.route(&path, on(filter, handler))
     }

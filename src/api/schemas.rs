@@ -1,12 +1,12 @@
 //! The schemas that follow from a kind's document: its reply, its patch and its list.
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use utoipa::ToSchema;
 
 use crate::model::{
     document,
     kind::Kind,
-    schema::{Components, reference, referenced},
+    schema::{Components, referenced},
     status::Status,
     yaml,
 };
@@ -24,7 +24,12 @@ impl KindSchemas {
         let document = components.add_document(kind);
         let written = components.0[&format!("{kind}Document")].clone();
         components.0[&format!("{kind}Document")]["examples"] = json!([example(kind)]);
-        let patch = patch_of(&written, components);
+        let mut patch = patch_of(&written, components);
+        patch["description"] = format!("The changes to a {}. Null removes a member.", kind.noun()).into();
+        // These say which resource it is, so a patch has no use for them.
+        for member in ["kind", "name", "cluster", "namespace"] {
+            patch["properties"].as_object_mut().and_then(|members| members.remove(member));
+        }
         let resource = resource_of(kind, written, components);
         let resource = components.insert(kind.as_str(), resource);
         KindSchemas {
@@ -118,15 +123,25 @@ pub fn list_of<T: ToSchema>(components: &mut Components) -> Value {
     )
 }
 
-/// Many documents of any kinds.
+/// Many documents of any kinds. No URL says here what a document is, so each must.
 pub fn batch(components: &mut Components) -> Value {
-    let kinds = Kind::applied();
-    let documents: Vec<Value> = kinds.map(|kind| reference(&format!("{kind}Document"))).collect();
+    let (mut entries, mut mapping) = (Vec::new(), Map::new());
+    for kind in Kind::applied() {
+        let mut schema = components.0[&format!("{kind}Document")].clone();
+        let identity = ["kind", "name", "cluster", "namespace"];
+        schema["required"] =
+            identity.into_iter().filter(|name| schema["properties"].get(name).is_some()).collect();
+        let entry = components.insert(&format!("Batch{kind}"), schema);
+        mapping.insert(kind.to_string(), entry["$ref"].clone());
+        entries.push(entry);
+    }
+    let any_entry = json!({"oneOf": entries, "discriminator": {"propertyName": "kind", "mapping": mapping}});
+    let any_entry = components.insert("BatchResource", any_entry);
     let schema = json!({
         "type": "object",
         "description": "Documents, each with its `kind`, its `name` and its parents.",
         "required": ["resources"],
-        "properties": {"resources": {"type": "array", "items": {"anyOf": documents}}},
+        "properties": {"resources": {"type": "array", "items": any_entry}},
         "examples": [{"resources": [example(Kind::Cluster), example(Kind::NodePool)]}],
     });
     components.insert("Batch", schema)

@@ -97,7 +97,7 @@ impl Dev {
         };
         connection.publish(&dir)?;
         println!("{}", welcome(&connection, sandbox.control_url(), data_dir.as_ref()));
-        let served = instance.run(Role::All, listener, None).await;
+        let served = instance.run(Role::All, listener, None, self.flags.limits()).await;
         served.and(DevConnection::withdraw(&dir))
     }
 }

@@ -9,12 +9,13 @@ use std::{
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use axum_server::{
-    Handle,
+    Handle, Server,
     accept::NoDelayAcceptor,
     tls_rustls::{RustlsAcceptor, RustlsConfig},
 };
 use clap::{Args, ValueEnum};
 use futures_util::future::OptionFuture;
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 use tracing_subscriber::EnvFilter;
@@ -32,6 +33,7 @@ use crate::{
 
 /// How long requests and passes that are under way may take to finish. Cutting one off loses nothing.
 const GRACE: Duration = Duration::from_secs(5);
+const LARGEST_HEADERS: usize = 64 * 1024;
 
 #[derive(Args)]
 pub struct Serve {
@@ -78,6 +80,15 @@ pub struct ServiceFlags {
     /// The most connections to the database
     #[arg(long, env = "FLEETWRIGHT_DATABASE_CONNECTIONS", default_value_t = 16, value_parser = clap::value_parser!(u32).range(1..), value_name = "COUNT")]
     pub database_connections: u32,
+    /// The most requests at once, apart from long waits and streams. More get 429
+    #[arg(long, env = "FLEETWRIGHT_MAX_REQUESTS", default_value_t = 1024, value_parser = clap::value_parser!(u16).range(1..), value_name = "COUNT")]
+    max_requests: u16,
+    /// The most event streams and long waits at once. More get 429
+    #[arg(long, env = "FLEETWRIGHT_MAX_STREAMS", default_value_t = 5000, value_name = "COUNT")]
+    max_streams: u16,
+    /// How long a client may stay idle, or take over a request's headers or its body
+    #[arg(long, env = "FLEETWRIGHT_CLIENT_TIMEOUT", default_value = "75s", value_parser = positive, value_name = "DURATION")]
+    client_timeout: Duration,
     /// Which log lines to write, such as `debug` or `info,fleetwright::cloud=debug`
     #[arg(long, env = "FLEETWRIGHT_LOG", default_value = "info,sqlx=warn", value_name = "FILTER")]
     log: String,
@@ -108,6 +119,14 @@ pub fn positive(text: &str) -> Result<Duration, &'static str> {
 }
 
 impl ServiceFlags {
+    pub fn limits(&self) -> api::Limits {
+        api::Limits {
+            requests: self.max_requests.into(),
+            streams: self.max_streams.into(),
+            client_timeout: self.client_timeout,
+        }
+    }
+
     /// Starts logging, and takes the port before anything slower can fail to.
     pub fn begin(&self) -> Result<TcpListener> {
         let filter = EnvFilter::try_new(&self.log).context("--log is not a valid filter")?;
@@ -117,12 +136,21 @@ impl ServiceFlags {
             LogFormat::Text => logger.with_ansi(terminal).with_target(false).init(),
             LogFormat::Json => logger.json().flatten_event(true).with_span_list(false).init(),
         }
+        allow_many_connections();
         let listener = TcpListener::bind(&self.listen);
         let listener = listener.with_context(|| {
             format!("cannot listen on {}; choose another address with --listen", self.listen)
         })?;
         listener.set_nonblocking(true)?;
         Ok(listener)
+    }
+}
+
+/// Systems often start a process with 1,024 open files, which is fewer than the streams it may serve.
+fn allow_many_connections() {
+    let maximum = getrlimit(Resource::Nofile).maximum;
+    if let Err(error) = setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum }) {
+        tracing::debug!(%error, "the limit on open files stays as it is");
     }
 }
 
@@ -171,7 +199,7 @@ impl Serve {
 
         let instance = Instance::new(store, &admin_token, settings, stop)?;
         println!("Fleetwright is listening on {}", url(listener.local_addr()?, tls.is_some()));
-        instance.run(self.role, listener, tls).await
+        instance.run(self.role, listener, tls, self.flags.limits()).await
     }
 }
 
@@ -190,6 +218,14 @@ pub fn stop_on_signal() -> Result<CancellationToken> {
         });
     }
     Ok(stop)
+}
+
+/// A server that hangs up on clients who stall, or whose headers do not end.
+fn http_server(listener: TcpListener, patience: Duration) -> Result<Server<SocketAddr>> {
+    let mut server = axum_server::from_tcp(listener)?.first_request_timeout(patience);
+    server.http_builder().http1().header_read_timeout(patience).max_buf_size(LARGEST_HEADERS);
+    server.http_builder().http2().keep_alive_interval(patience).max_header_list_size(LARGEST_HEADERS as u32);
+    Ok(server)
 }
 
 /// One replica.
@@ -218,12 +254,18 @@ impl Instance {
     }
 
     /// Runs until the stop, then lets what is under way finish.
-    pub async fn run(self, role: Role, listener: TcpListener, tls: Option<RustlsConfig>) -> Result<()> {
+    pub async fn run(
+        self,
+        role: Role,
+        listener: TcpListener,
+        tls: Option<RustlsConfig>,
+        limits: api::Limits,
+    ) -> Result<()> {
         let Instance { service, store, workers, stop } = self;
         let router = if role == Role::Worker {
             api::health_router(service.clone())
         } else {
-            api::router(service.clone())
+            api::router(service.clone(), limits)
         };
         let chores = {
             let store = store.clone();
@@ -236,7 +278,7 @@ impl Instance {
         let workers = (role != Role::Api).then(|| tokio::spawn(workers.run(stop.clone())));
 
         let handle = Handle::new();
-        let server = axum_server::from_tcp(listener)?.handle(handle.clone());
+        let server = http_server(listener, limits.client_timeout)?.handle(handle.clone());
         let serve = async {
             let _stop_on_failure = stop.drop_guard_ref();
             match tls {

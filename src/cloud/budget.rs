@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use super::{Class, CloudError, Result, signing};
 use crate::{
+    metrics::METRICS,
     model::spec::{AccountSpec, Provider},
     store::{Grant, Store},
 };
@@ -14,6 +15,7 @@ const READ_PATIENCE: Duration = Duration::from_secs(30);
 
 pub struct Budget {
     store: Store,
+    provider: Provider,
     /// Accounts with the same key share it. It is made of no secret that could be guessed.
     pub key: String,
     reads_per_second: f64,
@@ -31,6 +33,7 @@ impl Budget {
             .or(credentials.token.as_ref());
         Budget {
             store,
+            provider,
             key: signing::sha256_hex(&format!("{provider} {:?} {holder:?}", account.endpoint)),
             reads_per_second: limit.reads_per_second.unwrap_or(profile.reads_per_second),
             writes_per_second: limit.writes_per_second.unwrap_or(profile.writes_per_second),
@@ -46,7 +49,12 @@ impl Budget {
         };
         let unavailable = |error| CloudError::new(Class::Unreachable, format!("no call budget: {error}"));
         loop {
-            match self.store.take_budget(&self.key, write, rate, patience).await.map_err(unavailable)? {
+            let grant =
+                self.store.take_budget(&self.key, write, rate, patience).await.map_err(unavailable)?;
+            if let Grant::After { wait, .. } = grant {
+                METRICS.budget_granted(self.provider, wait);
+            }
+            match grant {
                 Grant::After { wait, on_probation, .. } if wait.is_zero() => return Ok(on_probation),
                 Grant::After { wait, on_probation, epoch } => {
                     tokio::time::sleep(wait).await;
@@ -56,6 +64,7 @@ impl Budget {
                     }
                 }
                 Grant::Spent(wait) => {
+                    METRICS.budget_spent(self.provider);
                     let error = CloudError::new(Class::Throttled, "the account's call budget is spent");
                     return Err(error.retry_after(Some(wait)));
                 }

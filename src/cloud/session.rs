@@ -13,6 +13,7 @@ use super::{
     Call, Class, Cloud, CloudError, Reply, Request, Response, Result, budget::Budget, redact::Redactor,
 };
 use crate::{
+    metrics::METRICS,
     model::{
         object::Object,
         secrets::Secrets,
@@ -111,21 +112,21 @@ impl Session {
 
     /// Sends a write, once. It is given up at `deadline`.
     pub async fn write(&self, permit: Permit, region: &str, call: &Call, deadline: Instant) -> Result<Reply> {
-        let reply = self.exchange(region, call, deadline).await;
+        let reply = self.exchange(region, call, true, deadline).await;
         self.budget.learn(true, permit.on_probation, reply.as_ref().err()).await;
         reply
     }
 
     async fn read(&self, region: &str, call: &Call) -> Result<Reply> {
         let on_probation = !self.on_trial && self.budget.take(false).await?;
-        let reply = self.exchange(region, call, Instant::now() + self.clouds.timeout).await;
+        let reply = self.exchange(region, call, false, Instant::now() + self.clouds.timeout).await;
         if !self.on_trial {
             self.budget.learn(false, on_probation, reply.as_ref().err()).await;
         }
         reply
     }
 
-    async fn exchange(&self, region: &str, call: &Call, deadline: Instant) -> Result<Reply> {
+    async fn exchange(&self, region: &str, call: &Call, write: bool, deadline: Instant) -> Result<Reply> {
         let started = Instant::now();
         let exchange = async {
             let request = self.cloud().request(&self.account, region, call)?;
@@ -137,6 +138,8 @@ impl Session {
             request_id: error.request_id.as_deref().map(|id| self.scrub(id)),
             ..error
         });
+        let failure = reply.as_ref().err().map(|error| error.class.into());
+        METRICS.cloud_call(self.provider, write, failure, started.elapsed());
         let error = reply.as_ref().err().map(tracing::field::display);
         tracing::debug!(cloud = %self.provider, call.operation, elapsed = ?started.elapsed(), error, "cloud call");
         reply

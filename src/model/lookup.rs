@@ -37,16 +37,25 @@ pub struct ClusterMachine {
     /// In the cloud's own word.
     pub state: String,
     pub ready: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
     /// The cloud's id for its pool.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub pool_id: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub server_id: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub r#type: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub zone: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub version: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub private_ip: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub public_ip: Option<String>,
     /// What the cloud says of a machine in trouble.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub message: Option<String>,
 }
 
@@ -71,12 +80,14 @@ pub struct CatalogVersion {
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 pub struct AddonTemplate {
     pub template: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub description: Option<String>,
     /// The versions that fit this cluster.
     pub versions: Vec<String>,
     /// Whether it comes with the cluster.
     pub built_in: bool,
     #[schema(value_type = Option<Object>)]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub default_values: Option<Value>,
 }
 

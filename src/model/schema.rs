@@ -35,14 +35,15 @@ impl Components {
     /// Adds the schema of a kind's document, and returns a reference to it.
     pub fn add_document(&mut self, kind: Kind) -> Value {
         let name = |description| json!({"type": "string", "format": "name", "description": description});
+        let labels = json!({
+            "type": "object",
+            "additionalProperties": {"type": "string"},
+            "description": "Yours, for selectors. They are not sent to the cloud.",
+        });
         let mut properties = json!({
             "kind": {"type": "string", "enum": [kind]},
             "name": name("A DNS label. Like `kind` and the parents, it may be left out where the URL implies it."),
-            "labels": {
-                "type": "object",
-                "additionalProperties": {"type": "string"},
-                "description": "Yours, for selectors. They are not sent to the cloud.",
-            },
+            "labels": self.insert("Labels", labels),
             "spec": spec::add_schema(kind, self),
         });
         if kind.is_reconciled() {

@@ -16,6 +16,7 @@ use tracing::Instrument;
 use super::{Clock, ClusterLists, Settings, pass};
 use crate::{
     cloud::Clouds,
+    metrics::METRICS,
     store::{Claim, Lane, Store},
 };
 
@@ -91,6 +92,7 @@ impl Workers {
     /// Runs one pass for as long as its lease holds, and tells when the cluster is due again.
     /// A pass that fails leaves its lease to run out, which spaces the next attempt.
     async fn work(self: Arc<Self>, claim: Claim, clock: Clock) -> (Lane, Option<Duration>) {
+        let started = Instant::now();
         let due_in = tokio::select! {
             ended = AssertUnwindSafe(pass::run(&self, &claim, clock)).catch_unwind() => match ended {
                 Ok(Ok(due_in)) => Some(due_in),
@@ -105,6 +107,7 @@ impl Workers {
             },
             () = self.hold_lease(&claim) => None,
         };
+        METRICS.pass(claim.lane.urgent, due_in.is_some(), started.elapsed());
         (claim.lane, due_in)
     }
 

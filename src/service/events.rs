@@ -4,10 +4,7 @@ use std::{collections::VecDeque, sync::Arc, time::Duration};
 
 use futures_util::{Stream, stream};
 use serde::Deserialize;
-use tokio::{
-    sync::{Semaphore, broadcast},
-    time::Instant,
-};
+use tokio::{sync::broadcast, time::Instant};
 
 use super::{Caller, Code, Paging, Result, Service, auth::TRUSTED_FOR};
 use crate::{
@@ -15,7 +12,6 @@ use crate::{
     store::EventFilter,
 };
 
-const MOST_STREAMS: usize = 5000;
 const BATCH: i64 = 500;
 const FEED_POLL: Duration = Duration::from_millis(500);
 
@@ -58,12 +54,11 @@ struct Batch {
 /// One reader of the log for all of this replica's streams, which so hold no connection.
 pub(super) struct Feed {
     batches: broadcast::Sender<Arc<Batch>>,
-    streams: Arc<Semaphore>,
 }
 
 impl Default for Feed {
     fn default() -> Feed {
-        Feed { batches: broadcast::Sender::new(64), streams: Arc::new(Semaphore::new(MOST_STREAMS)) }
+        Feed { batches: broadcast::Sender::new(64) }
     }
 }
 
@@ -88,8 +83,6 @@ impl Service {
         query: &EventQuery,
         last_seen: Option<i64>,
     ) -> Result<(i64, impl Stream<Item = Arc<LiveEvent>> + use<>)> {
-        let full = |_| Code::Throttled.error(format!("this replica serves at most {MOST_STREAMS} streams"));
-        let permit = self.feed.streams.clone().try_acquire_owned().map_err(full)?;
         let (live, cursor) = (self.feed.batches.subscribe(), last_seen.or(query.paging.number()?));
         let newest = self.open_log(project, cursor).await?;
         let follower = Follower {
@@ -104,8 +97,8 @@ impl Service {
         };
         self.store.signals.events.notify_one();
         let start = follower.position;
-        let events = stream::unfold((follower, permit), |(mut follower, permit)| async move {
-            Some((follower.next().await.ok().flatten()?, (follower, permit)))
+        let events = stream::unfold(follower, |mut follower| async move {
+            Some((follower.next().await.ok().flatten()?, follower))
         });
         Ok((start, events))
     }

@@ -32,7 +32,10 @@ pub use self::{
     read::{ListQuery, Paging, Summary},
     save::{MAX_DOCUMENTS, WriteOptions},
 };
-use crate::{cloud::Clouds, store::Store};
+use crate::{
+    cloud::Clouds,
+    store::{Store, Tally, Vitals},
+};
 
 #[derive(Clone)]
 pub struct Service {
@@ -62,6 +65,11 @@ impl Service {
             return Err(Code::Unavailable.error("the service is stopping"));
         }
         Ok(self.store.ping().await?)
+    }
+
+    /// Figures of the whole installation. They name no project.
+    pub async fn vitals(&self) -> Result<(Vitals, Vec<Tally>)> {
+        Ok((self.store.vitals().await?, self.store.tally(None).await?))
     }
 }
 

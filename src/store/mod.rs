@@ -5,20 +5,17 @@ mod changes;
 mod events;
 mod keyring;
 mod listing;
+mod pool;
 mod record;
 mod signals;
 mod tokens;
 mod upkeep;
+mod vitals;
 mod work;
 
-use std::{str::FromStr, sync::Arc, time::Duration};
+use std::sync::Arc;
 
-use anyhow::Context;
-use sqlx::{
-    ConnectOptions, Connection, PgPool,
-    postgres::{PgConnectOptions, PgPoolOptions},
-};
-
+use self::pool::Pool;
 pub use self::{
     budgets::Grant,
     changes::{Action, Commit, Receipt},
@@ -27,6 +24,7 @@ pub use self::{
     listing::{Filter, Shown, Tally},
     record::{Record, Request},
     signals::Signals,
+    vitals::Vitals,
     work::{Claim, Lane, Outcome, Release, Unit},
 };
 
@@ -83,7 +81,7 @@ impl From<serde_json::Error> for Error {
 
 #[derive(Clone)]
 pub struct Store {
-    pool: PgPool,
+    pool: Pool,
     keyring: Arc<Keyring>,
     pub signals: Arc<Signals>,
 }
@@ -91,18 +89,7 @@ pub struct Store {
 impl Store {
     /// Connects, migrates, and checks that the keys can open what is stored.
     pub async fn open(url: &str, connections: u32, keyring: Keyring) -> anyhow::Result<Store> {
-        let options = PgConnectOptions::from_str(url).context("the database URL is not valid")?;
-        let options = options.application_name("fleetwright").disable_statement_logging();
-        // A pool would hide the cause of a failure behind its timeout.
-        let mut connection = options.connect().await.context("cannot connect to the database")?;
-        sqlx::migrate!().run(&mut connection).await.context("cannot migrate the database")?;
-        connection.close().await?;
-
-        let pool = PgPoolOptions::new()
-            .max_connections(connections)
-            .acquire_timeout(Duration::from_secs(5))
-            .test_before_acquire(false)
-            .connect_lazy_with(options);
+        let pool = Pool::open(url, connections).await?;
         let store = Store { pool, keyring: Arc::new(keyring), signals: Arc::default() };
         store.check_keys().await?;
         Ok(store)

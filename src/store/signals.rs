@@ -10,7 +10,7 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize};
-use sqlx::postgres::{PgListener, PgPoolOptions};
+use sqlx::postgres::PgListener;
 use tokio::sync::{Notify, broadcast};
 use uuid::Uuid;
 
@@ -58,7 +58,11 @@ impl Signals {
 
     pub(super) fn recorded(&self, cluster: Uuid) {
         self.deliver(false, [cluster]);
-        self.post(|notice| notice.recorded.extend([cluster]));
+        self.post(|notice| {
+            if notice.recorded.len() < CLUSTERS_PER_NOTICE {
+                notice.recorded.insert(cluster);
+            }
+        });
     }
 
     fn deliver(&self, written: bool, recorded: impl IntoIterator<Item = Uuid>) {
@@ -79,8 +83,12 @@ impl Signals {
 }
 
 impl Store {
-    /// Exchanges wake-ups with other replicas, for ever.
+    /// Exchanges wake-ups with other replicas, for ever. `LISTEN` needs a session, so through
+    /// PgBouncer replicas only poll.
     pub async fn relay_signals(&self) {
+        if self.pool.through_pgbouncer {
+            return;
+        }
         let us = Uuid::new_v4();
         let listen = async {
             loop {
@@ -94,10 +102,7 @@ impl Store {
     }
 
     async fn listen(&self, us: Uuid) -> Result<()> {
-        // A connection of its own, since it holds it for good.
-        let pool =
-            PgPoolOptions::new().max_connections(1).connect_lazy_with((*self.pool.connect_options()).clone());
-        let mut listener = PgListener::connect_with(&pool).await?;
+        let mut listener = PgListener::connect_with(&self.pool.apart()).await?;
         listener.listen(CHANNEL).await?;
         loop {
             let notice: Notice = serde_json::from_str(listener.recv().await?.payload())?;
@@ -112,8 +117,7 @@ impl Store {
             self.signals.posted.notified().await;
             let pending =
                 std::mem::take(&mut *self.signals.outbox.lock().unwrap_or_else(PoisonError::into_inner));
-            let recorded = pending.recorded.into_iter().take(CLUSTERS_PER_NOTICE).collect();
-            let notice = serde_json::json!(Notice { sender: us, written: pending.written, recorded });
+            let notice = serde_json::json!(Notice { sender: us, ..pending });
             let notify = sqlx::query("SELECT pg_notify($1, $2)").bind(CHANNEL).bind(notice.to_string());
             if let Err(error) = notify.execute(&self.pool).await {
                 tracing::debug!(%error, "could not notify other replicas; polling covers for it");

@@ -131,6 +131,17 @@ impl Api {
         .await;
     }
 
+    /// Waits until `/metrics` has a series whose value passes `test`.
+    pub async fn metric(&self, series: &str, test: impl Fn(f64) -> bool) {
+        eventually(series, async || {
+            let text = Reply::to(HTTP.get(format!("{}/metrics", self.url))).await.expect(200);
+            let (text, prefix) = (text.as_str().unwrap(), format!("fleetwright_{series} "));
+            let value = text.lines().find_map(|line| line.strip_prefix(&prefix)?.parse().ok());
+            if value.is_some_and(&test) { Ok(()) } else { Err(format!("{value:?}")) }
+        })
+        .await;
+    }
+
     /// A project's events that match `query`, oldest first.
     pub async fn events(&self, query: &str) -> Vec<Value> {
         items(&self.get(&format!("events?order=oldest&limit=500&{query}")).await.expect(200)["items"])

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 pub use api::{Api, HTTP, Reply};
 pub use cloud::Cloud;
 use fleetwright::model::{document, yaml};
-pub use process::{ADMIN_TOKEN, Process, Service, Setup, fleetwright};
+pub use process::{ADMIN_TOKEN, Process, Service, Setup, fleetwright, new_database};
 pub use run::Run;
 use serde_json::Value;
 pub use site::{CLUSTER, POOL, Site, World};

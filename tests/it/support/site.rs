@@ -60,9 +60,12 @@ impl World {
         Api { url: self.api.url.clone(), token: token["token"].as_str().unwrap().into() }
     }
 
+    pub fn database_url(&self) -> &str {
+        &self.setup.settings.iter().rfind(|(name, _)| *name == "DATABASE_URL").unwrap().1
+    }
+
     pub async fn database(&self) -> PgConnection {
-        let (_, url) = self.setup.settings.iter().find(|(name, _)| *name == "DATABASE_URL").unwrap();
-        PgConnection::connect(url).await.unwrap()
+        PgConnection::connect(self.database_url()).await.unwrap()
     }
 
     /// Runs a client command against the service, with `input` on standard input.
@@ -90,9 +93,10 @@ impl World {
         std::fs::create_dir_all(folder).unwrap();
         for provider in PROVIDERS {
             let credentials = &self.manifest["accounts"][provider]["credentials"];
-            let key = credentials.get("access_key_id").and_then(Value::as_str).unwrap_or_default();
+            let key = credentials["access_key_id"].as_str().or(credentials["token"].as_str()).unwrap();
             let requests = self.cloud(provider).requests().await;
-            // A request made with another key cannot be signed again with this one.
+            // A request made with another key cannot be signed again with this one, and one made
+            // with a kubeconfig is Kubernetes' own.
             let ours = requests.iter().filter(|request| request["headers"].to_string().contains(key));
             let lines: String = ours
                 .map(|request| format!("{}\n", json!({"credentials": credentials, "request": request})))
