@@ -52,3 +52,28 @@ install_prerequisites() {
     install_package PostgreSQL postgresql postgresql-server postgresql@17
     has_postgres || die "this system's PostgreSQL is older than 15. Install a newer one from postgresql.org."
 }
+
+# Usage: need_tool PROGRAM CONDA_PACKAGE
+# For programs that system packages lack. One that is not on the PATH is installed under target/.
+need_tool() {
+    local prefix=$PWD/target/tools/$1
+    has "$1" && return
+    if [[ ! -x $prefix/bin/$1 ]]; then
+        has micromamba || die "$1 is missing. Put it on the PATH, or install micromamba, which can fetch it."
+        say "$1 is missing. Installing conda-forge's $2 in $prefix"
+        micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge "$2" >&2
+    fi
+    PATH=$PATH:$prefix/bin
+}
+
+# Runs a cargo command, and prints the binary's path as cargo reports it: the target folder can be configured.
+built_binary() {
+    cargo "$@" --locked --message-format json-render-diagnostics |
+        sed -n 's|.*"executable":"\([^"]*/fleetwright\)".*|\1|p'
+}
+
+# Makes the integration tests that follow log the drivers' requests, for scripts/conformance to judge.
+start_request_log() {
+    export FLEETWRIGHT_REQUEST_LOG=$PWD/target/conformance/requests
+    rm -rf "$FLEETWRIGHT_REQUEST_LOG"
+}

@@ -82,7 +82,10 @@ def fields_of(model_name: str) -> dict[str, str]:
 
 def mismatches(value: Any, type_name: str, path: str) -> Iterator[str]:
     expected = list if type_name.startswith("list[") else PRIMITIVES.get(type_name, dict)
-    if type(value) is not expected:
+    if allowed := getattr(getattr(ionoscloud, type_name, None), "allowable_values", None):
+        if value not in allowed:
+            yield f"{path} is not one of {allowed}"
+    elif type(value) is not expected:
         yield f"{path} is not of type {type_name}"
     elif isinstance(value, list):
         for item in value:
