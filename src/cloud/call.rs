@@ -18,11 +18,15 @@ pub struct Call {
     pub service: &'static str,
     /// The cluster whose own host takes it, on a cloud that has such hosts.
     pub cluster_id: Option<String>,
+    /// It is for that cluster's Kubernetes API, and not for the cloud's.
+    pub kubernetes: bool,
     pub method: Method,
     /// Already escaped.
     pub path: String,
     pub query: BTreeMap<String, String>,
     pub body: Option<Value>,
+    /// Where it is not plain JSON.
+    pub content_type: Option<&'static str>,
     /// Where the reply to a create has the new object's id. Without one, its marker finds it.
     pub id_at: Option<&'static str>,
     /// Parts of the reply to keep in the memo: `(memo key, JSON pointer)`.
@@ -91,9 +95,13 @@ impl Call {
         Call { once: true, ..self }
     }
 
+    pub fn content_type(&self) -> &'static str {
+        self.content_type.unwrap_or("application/json")
+    }
+
     /// All that makes it this call and no other.
     pub fn identity(&self) -> Value {
-        json!([self.operation, self.path, self.query, self.body])
+        json!([self.operation, self.cluster_id, self.path, self.query, self.body])
     }
 }
 

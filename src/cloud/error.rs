@@ -34,6 +34,8 @@ pub enum Class {
     Invalid,
     /// No connection was made, so nothing was done.
     Unreachable,
+    /// A cluster's own API cannot be used, and nothing was done. That says nothing of its cloud.
+    ClusterUnreachable,
     /// A write may or may not have happened.
     Unknown,
 }
@@ -66,6 +68,15 @@ impl CloudError {
         CloudError::new(Class::Unknown, format!("the cloud's reply lacks {what}"))
     }
 
+    /// Whether the other side gave no usable answer at all.
+    pub fn is_silence(&self) -> bool {
+        matches!(self.class, Class::Unreachable | Class::ClusterUnreachable | Class::Unknown)
+    }
+
+    pub fn about_cluster(self) -> CloudError {
+        CloudError { class: Class::ClusterUnreachable, ..self }
+    }
+
     /// Whether asking again unchanged is unlikely to help.
     pub fn is_lasting(&self) -> bool {
         matches!(
@@ -81,6 +92,7 @@ impl CloudError {
             Class::Busy => (Reason::CloudBusy, "waiting for its turn"),
             Class::Throttled => (Reason::Throttled, "waiting for the call budget"),
             Class::Unreachable | Class::Unknown => (Reason::CloudUnreachable, "trying again"),
+            Class::ClusterUnreachable => (Reason::ClusterUnreachable, "trying the cluster's API again"),
             Class::Exists => (Reason::NameTaken, "choose another name, or adopt the object with cloud_id"),
             Class::Credentials => (Reason::CredentialsRejected, "give the account new credentials"),
             Class::Permission => (Reason::PermissionDenied, "grant the account's key this permission"),

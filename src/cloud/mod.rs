@@ -19,13 +19,15 @@ pub mod wire;
 
 use async_trait::async_trait;
 use serde_json::Value;
+use uuid::Uuid;
 
 pub use self::{
     call::{Call, Reply, Request, Response},
     error::{Class, CloudError, Result},
-    session::{Clouds, Scope, Session},
+    session::{Clouds, LARGEST_REPLY, Scope, Session},
     task::{Create, Delete, Memo, Review, Step, Subject, Update},
 };
+use crate::kube;
 use crate::model::{
     errors::FieldErrors,
     field::Table,
@@ -55,7 +57,7 @@ pub fn of(provider: Provider) -> &'static dyn Cloud {
 
 /// The driver of `kind` on a cloud, if the cloud has that kind.
 pub fn driver(provider: Provider, kind: Kind) -> Option<&'static dyn Driver> {
-    of(provider).driver(kind)
+    kube::driver(kind).or_else(|| of(provider).driver(kind))
 }
 
 /// Fixed facts about a cloud.
@@ -75,6 +77,11 @@ pub trait Cloud: Sync {
     fn profile(&self) -> Profile;
 
     fn driver(&self, kind: Kind) -> Option<&'static dyn Driver>;
+
+    /// Whether it passes signed calls on to a cluster's Kubernetes API, so that no kubeconfig is needed.
+    fn relays_kubernetes(&self) -> bool {
+        false
+    }
 
     /// Rules for an account's spec beyond its credentials.
     fn check_account(&self, _account: &AccountSpec, _errors: &mut FieldErrors) {}
@@ -114,6 +121,9 @@ pub trait Driver: Sync {
 
     /// Rules that span fields, checked at request time. The table's own have run already.
     fn check(&self, _review: &Review<'_>, _errors: &mut FieldErrors) {}
+
+    /// Adds to a record's spec what the planner and this driver need to find there.
+    fn complete(&self, _record: Uuid, _spec: &mut Value) {}
 
     /// The key by which an object that cannot carry a marker is known; see [`Object::natural_key`].
     fn natural_key(&self, _name: &str, _spec: &Value) -> Option<String> {

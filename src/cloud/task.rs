@@ -90,6 +90,8 @@ pub struct Subject<'a> {
     pub object: &'a mut Object,
     /// The paths of the rows that will be compared; `None` for all, as in discovery.
     pub wanted: Option<Vec<&'a str>>,
+    /// What it should be, with its secrets. Null in discovery.
+    pub spec: &'a Value,
     /// What was last observed, if the resource has been ready and untouched since. It spares reads
     /// whose answer only a change of ours can alter.
     pub settled: Option<&'a Observed>,

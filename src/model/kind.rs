@@ -150,6 +150,11 @@ impl Key {
         format!("{}/{}", self.collection_path(), self.name)
     }
 
+    /// The name after that of its namespace, if it has one: `web/uploads`.
+    pub fn name_in_cluster(&self) -> String {
+        Key { cluster: String::new(), ..self.clone() }.full_name()
+    }
+
     /// The name after those of its parents: `shop/workers`.
     pub fn full_name(&self) -> String {
         let parts = [self.cluster.as_str(), &self.namespace, &self.name];

@@ -187,6 +187,7 @@ pub enum Reason {
     OutcomeUnknown,
     Throttled,
     CloudUnreachable,
+    ClusterUnreachable,
     Draining,
     DrainBlocked,
     OutsideWindow,

@@ -24,7 +24,11 @@ pub(super) enum Located<'a> {
 pub(super) fn locate<'a>(desired: &Desired, slot: &mut Slot, view: &View<'a>) -> Located<'a> {
     // A recorded id outranks markers.
     if let Some(id) = &slot.cloud_id {
-        let Some(object) = view.objects.iter().find(|object| object.id == *id) else {
+        // In Kubernetes the id is a name, which somebody else's object can come to bear.
+        let is_namesake = |object: &Object| {
+            desired.kind.in_kubernetes() && !slot.adopted && object.marker.as_ref() != Some(&slot.marker)
+        };
+        let Some(object) = view.objects.iter().find(|object| object.id == *id && !is_namesake(object)) else {
             return absent(slot, view);
         };
         slot.found(object);

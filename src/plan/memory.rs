@@ -85,7 +85,9 @@ pub struct Slot {
 pub enum Stage {
     #[default]
     Serving,
+    /// Some of its nodes may be cordoned.
     Draining,
+    /// Its delete may have reached the cloud, so not even a revert can keep it.
     Drained,
 }
 
@@ -200,6 +202,12 @@ impl Memory {
         if self.slots.is_empty() {
             self.add_slot(desired.id);
         }
+        // A successor that starts at a drifted size takes over the drift, and not an order to shrink.
+        if let [old, new] = &mut self.slots[..]
+            && let Some(size) = old.applied.get("size").filter(|_| !new.compared)
+        {
+            new.applied.insert("size".into(), size.clone());
+        }
     }
 
     /// Markers derive from the record's id, so that even a restored database finds its objects.
@@ -306,11 +314,21 @@ impl Slot {
         }
     }
 
+    /// Records, before it is sent, that a delete will be.
+    pub fn begin_delete(&mut self) {
+        if self.stage == Stage::Draining {
+            self.stage = Stage::Drained;
+        }
+    }
+
     /// Only an accepted delete lets a single list prove that the object is gone.
     pub fn end_delete(&mut self, answer: Answer, surplus: bool) {
         match surplus {
             true if answer == Answer::Accepted => self.strays = self.strays.saturating_sub(1),
             true => {}
+            false if answer == Answer::Refused && self.stage == Stage::Drained && !self.delete_sent => {
+                self.stage = Stage::Draining;
+            }
             false => self.delete_sent |= answer == Answer::Accepted,
         }
     }

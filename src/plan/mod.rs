@@ -8,6 +8,7 @@ mod memory;
 mod progress;
 pub mod rollout;
 mod strays;
+mod succession;
 #[cfg(test)]
 mod tests;
 
@@ -39,6 +40,7 @@ use crate::model::{
 pub struct Desired {
     pub id: Uuid,
     pub kind: Kind,
+    /// After that of its namespace, if it has one: `web/uploads`.
     pub name: String,
     /// With its secrets, and with the cluster's version if it is a pool that follows it.
     pub spec: Value,
@@ -217,14 +219,17 @@ fn upkeep<'a>(
     }
     // The oldest that fits is kept, so a revert keeps the original. If a second edit leaves neither
     // fitting, the original serves while the newer one makes room.
-    let staying = |index: &usize| !memory.slots[*index].delete_sent || sides.len() == 1;
+    let staying = |index: &usize| memory.slots[*index].stage != Stage::Drained || sides.len() == 1;
     let candidates = || (0..sides.len()).filter(staying);
     let keeper = candidates().find(|index| sides[*index].fits()).or_else(|| candidates().next()).unwrap_or(0);
     let leaver = (sides.len() == 2).then(|| 1 - keeper);
     let predecessor = leaver.and_then(|index| sides[index].object());
 
-    let goal = keep(desired, &mut memory.slots[keeper], &sides[keeper], predecessor, view);
+    let mut goal = keep(desired, &mut memory.slots[keeper], &sides[keeper], predecessor, view);
     let Some(leaver) = leaver.filter(|_| desired.manages()) else { return (keeper, goal) };
+    if let Goal::Create { size, .. } = &mut goal {
+        *size = succession::kept_size(desired, &sides[leaver].differences).or(*size);
+    }
     let slot = &memory.slots[leaver];
     let keeper_serves = matches!(goal, Goal::Report(Verdict::Rest(Phase::Ready | Phase::Drifted, _)));
     match (predecessor, retire(slot, &sides[leaver], view)) {
@@ -234,7 +239,7 @@ fn upkeep<'a>(
         }
         _ if !keeper_serves => (keeper, goal),
         (Some(object), Some(Goal::Delete { .. })) if slot.stage != Stage::Drained => {
-            (leaver, Goal::Drain(object))
+            (leaver, succession::pin(desired, object).unwrap_or(Goal::Drain(object)))
         }
         (_, Some(goal)) => (leaver, goal),
     }

@@ -153,7 +153,9 @@ impl Progress {
             let message = format!("still {phase} after {timeout}, and work goes on: {}", note.message);
             return (Phase::Stalled, Some(Note { message, ..note }));
         }
-        (if note.reason == Reason::DrainBlocked { Phase::Stalled } else { phase }, Some(note))
+        let drain_is_stuck = desired.kind.has_machines()
+            && matches!(note.reason, Reason::DrainBlocked | Reason::ClusterUnreachable);
+        (if drain_is_stuck { Phase::Stalled } else { phase }, Some(note))
     }
 
     /// How soon to look again: at once after a write, and ever more slowly as the operation ages.

@@ -10,6 +10,7 @@ use serde_json::Value;
 use super::{Member, Observer, Workers};
 use crate::{
     cloud::{self, Call, Class, CloudError, Create, Delete, Driver, Memo, Reply, Scope, Step, Update},
+    kube,
     model::{
         event::EventType,
         json,
@@ -18,7 +19,7 @@ use crate::{
         policy::OnDelete,
         status::{Note, Phase, Reason},
     },
-    plan::{Answer, Difference, Goal, Plan, Repeat, Stage, Verdict},
+    plan::{Answer, Difference, Goal, Plan, Repeat, Verdict},
     store::Claim,
 };
 
@@ -35,10 +36,14 @@ pub(super) struct Executor<'a> {
 
 /// What a call is for, which decides what is remembered of it.
 #[derive(Clone, Copy)]
-enum Purpose<'a> {
+pub(super) enum Purpose<'a> {
     Create,
     Update(&'a [Difference]),
-    Delete { surplus: bool },
+    Delete {
+        surplus: bool,
+    },
+    /// Of the Pod with this name.
+    Evict(&'a str),
     Other,
 }
 
@@ -73,10 +78,16 @@ impl<'a> Executor<'a> {
         let verdict = match (plan.goal, self.obstacle(member)) {
             (Goal::Report(Verdict::Gone), Some(held)) if self.is_held() => held,
             (Goal::Report(verdict), _) | (_, Some(verdict)) => verdict,
-            (goal, None) => match self.next_step(member, &scope, plan.slot, &goal, pool_id).await {
-                Ok(step) => self.take(member, plan.slot, &goal, step).await,
-                Err(error) => verdict_of(&error),
+            (Goal::Uncordon(_), None) => self.uncordon(member, &scope, plan.slot).await,
+            (Goal::Drain(object), None) => match self.drain(member, &scope, plan.slot, object).await {
+                Some(verdict) => verdict,
+                // At once, since only this pass knows that the nodes are empty.
+                None => {
+                    let delete = Goal::Delete { object, surplus: false };
+                    self.advance(member, &scope, plan.slot, &delete, None).await
+                }
             },
+            (goal, None) => self.advance(member, &scope, plan.slot, &goal, pool_id).await,
         };
         member.conclude(self.scrubbed(verdict), self.observer.clock.now());
     }
@@ -139,6 +150,20 @@ impl<'a> Executor<'a> {
         self.held_back.clone().filter(|_| !member.desired.kind.in_kubernetes()).map(Verdict::Working)
     }
 
+    async fn advance(
+        &mut self,
+        member: &mut Member,
+        scope: &Scope<'_>,
+        slot: usize,
+        goal: &Goal<'_>,
+        pool_id: Option<&str>,
+    ) -> Verdict {
+        match self.next_step(member, scope, slot, goal, pool_id).await {
+            Ok(step) => self.take(member, slot, goal, step).await,
+            Err(error) => verdict_of(&error),
+        }
+    }
+
     async fn next_step(
         &self,
         member: &mut Member,
@@ -176,8 +201,7 @@ impl<'a> Executor<'a> {
                 slot.leftovers = driver.leftovers(&task);
                 driver.delete(scope, &task, &mut slot.memo).await
             }
-            Goal::Drain(_) | Goal::Uncordon(_) => Ok(Step::unsupported("draining is not available")),
-            Goal::Report(_) => Ok(Step::Done),
+            Goal::Drain(_) | Goal::Uncordon(_) | Goal::Report(_) => Ok(Step::Done),
         }
     }
 
@@ -203,8 +227,6 @@ impl<'a> Executor<'a> {
                         slot.settle(&member.desired, changes);
                     }
                     Goal::Update { changes, .. } => slot.settle(&member.desired, changes),
-                    Goal::Drain(_) => slot.stage = Stage::Drained,
-                    Goal::Uncordon(_) => slot.stage = Stage::Serving,
                     _ => {}
                 }
                 Verdict::Working(Reason::InProgress.note("reading it back"))
@@ -212,7 +234,7 @@ impl<'a> Executor<'a> {
         }
     }
 
-    async fn write(
+    pub(super) async fn write(
         &mut self,
         member: &mut Member,
         slot: usize,
@@ -233,7 +255,7 @@ impl<'a> Executor<'a> {
                 return verdict;
             }
         }
-        let permit = match session.permit().await {
+        let permit = match session.permit(call).await {
             Ok(permit) => permit,
             Err(error) => return self.failed(&error),
         };
@@ -252,7 +274,8 @@ impl<'a> Executor<'a> {
                 intent.slots[slot].begin_update(changes);
                 intent.slots[slot].doubt(&call.settles);
             }
-            Purpose::Delete { .. } | Purpose::Other => {}
+            Purpose::Delete { surplus: false } => intent.slots[slot].begin_delete(),
+            Purpose::Delete { .. } | Purpose::Evict(_) | Purpose::Other => {}
         }
         let committed =
             self.workers.store.commit_intent(self.claim, self.cluster_stamp, &member.record, &intent).await;
@@ -270,7 +293,7 @@ impl<'a> Executor<'a> {
             Ok(reply) => {
                 tracing::info!(resource = %member.record.key(), operation, request_id = reply.request_id, "cloud write");
                 member.event(EventType::CloudWrite, operation).request_id = reply.request_id;
-                if !member.desired.kind.in_kubernetes() {
+                if !call.kubernetes {
                     self.hold_back(
                         Reason::CloudBusy.note(format!("waiting for its turn after {}", member.record.key())),
                     );
@@ -278,11 +301,17 @@ impl<'a> Executor<'a> {
                 Verdict::Working(Reason::InProgress.note(format!("the cloud accepted {operation}")))
             }
             Err(error) => {
+                if let (Purpose::Evict(pod), kube::BUDGET_REFUSAL) = (purpose, error.code.as_str()) {
+                    let message = format!("pod {pod} cannot be evicted: {}", error.message);
+                    return Verdict::Working(Reason::DrainBlocked.note(message));
+                }
                 tracing::warn!(resource = %member.record.key(), operation, %error, "cloud write failed");
                 if error.class == Class::Unknown {
                     let message = format!("{operation} went unanswered: {error}");
                     member.event(EventType::CloudWrite, &message).request_id.clone_from(&error.request_id);
-                    self.hold_back(Reason::CloudBusy.note("waiting for the outcome of another change"));
+                    if !call.kubernetes {
+                        self.hold_back(Reason::CloudBusy.note("waiting for the outcome of another change"));
+                    }
                     return Verdict::Working(Reason::OutcomeUnknown.note(message));
                 }
                 self.failed(&error)
@@ -350,7 +379,7 @@ fn remember(
         }
         Purpose::Update(_) if answer == Answer::Refused => slot.dispel(&call.settles),
         Purpose::Delete { surplus } => slot.end_delete(answer, surplus),
-        Purpose::Update(_) | Purpose::Other => {}
+        Purpose::Update(_) | Purpose::Evict(_) | Purpose::Other => {}
     }
 }
 

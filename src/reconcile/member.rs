@@ -48,13 +48,14 @@ impl Member {
         {
             spec["version"] = version.into();
         }
+        driver.complete(record.id(), &mut spec);
         let mut policy = document.policy.clone();
         policy.management = Some(policy.management().max(cluster.document().policy.management()));
         let request = record.request.filter(|request| request.stamp > record.memory.progress.handled_request);
         let desired = Desired {
             id: record.id(),
             kind: document.kind,
-            name: document.name.clone(),
+            name: record.key().name_in_cluster(),
             natural_key: driver.natural_key(&document.name, &spec),
             spec,
             secrets: record.secrets.clone(),

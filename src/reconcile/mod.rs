@@ -2,6 +2,7 @@
 //!
 //! `pool` claims clusters and runs a `pass` for each: `observe`, plan, `execute`, record, release.
 
+mod drain;
 mod execute;
 mod member;
 mod observe;

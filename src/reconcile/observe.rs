@@ -126,6 +126,7 @@ impl<'a> Observer<'a> {
             let owner = members.iter().find(|member| !member.record.deleting && member.claims(object));
             if let Some(member) = owner.filter(|_| object.state.can_be_compared()) {
                 subjects.push(Subject {
+                    spec: &member.desired.spec,
                     object,
                     wanted: Some(member.compared_paths()),
                     settled: member.settled(),

@@ -4,7 +4,7 @@ use super::{
     Caller, Code, Result, Service, WriteOptions, inventory::Inventory, save::abridged, until_current,
 };
 use crate::{
-    cloud,
+    cloud, kube,
     model::{
         event::EventType,
         kind::{Key, Kind},
@@ -64,6 +64,9 @@ impl Service {
             if key.kind == Kind::Cluster && !cascade && doomed.is_empty() {
                 self.refuse_unmanaged(record, &inventory).await?;
             }
+            if key.kind == Kind::Namespace && !cascade && doomed.is_empty() && record.engaged {
+                self.refuse_claims(key, cluster, &inventory).await?;
+            }
         }
         doomed.push(record.clone());
         let (action, what, message) = match (at_once, forgets) {
@@ -103,6 +106,19 @@ impl Service {
             _ => true,
         });
         Ok(records)
+    }
+
+    /// Looks for claims that no record manages. If the cluster cannot say now, the workers look again.
+    async fn refuse_claims(&self, namespace: &Key, cluster: &Record, inventory: &Inventory) -> Result<()> {
+        let Ok(live) = self.live_cluster(cluster, inventory).await else { return Ok(()) };
+        let claims = kube::claims_in(&live.scope(), &namespace.name).await.unwrap_or_default();
+        if claims.is_empty() {
+            return Ok(());
+        }
+        let names = abridged(claims);
+        Err(Code::CascadeRequired.error(format!(
+            "{namespace} holds the volume claims {names}; add cascade=true to destroy them too"
+        )))
     }
 
     /// Looks for pools and nodes that others added. If the cloud cannot say now, the workers look again.

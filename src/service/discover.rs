@@ -13,7 +13,7 @@ use crate::{
     cloud::{self, Driver, Scope, Subject},
     model::{
         field::Role,
-        json,
+        formats, json,
         kind::{Key, Kind},
         object::{Object, State},
         secrets::is_secret,
@@ -61,6 +61,9 @@ impl Service {
                 for object in &objects {
                     let mut document = describe(kind, &free_name(object, &mut names), driver, object);
                     document["cluster"] = name.as_str().into();
+                    if kind.in_kubernetes() {
+                        name_as_in_cluster(&mut document, object);
+                    }
                     documents.push(acceptable(document, &account.project, &mut inventory, caller));
                 }
             }
@@ -75,7 +78,9 @@ async fn children(
     kubernetes: bool,
 ) -> Result<Vec<(Kind, &'static dyn Driver, Vec<Object>)>> {
     let mut found = Vec::new();
+    // An application's objects do not tell what its Compose file was.
     let kinds = Kind::children()
+        .filter(|kind| *kind != Kind::Application)
         .filter(|kind| (kubernetes || !kind.in_kubernetes()) && scope.cluster().state != State::Hibernated);
     let drivers: Vec<_> =
         kinds.filter_map(|kind| Some((kind, cloud::driver(scope.provider(), kind)?))).collect();
@@ -93,7 +98,7 @@ async fn complete(driver: &dyn Driver, scope: &Scope<'_>, objects: &mut Vec<Obje
     objects.sort_by(|a, b| (&a.name, &a.id).cmp(&(&b.name, &b.id)));
     let steady = objects.iter_mut().filter(|object| object.state.can_be_compared());
     let mut subjects: Vec<Subject> =
-        steady.map(|object| Subject { object, wanted: None, settled: None }).collect();
+        steady.map(|object| Subject { object, wanted: None, settled: None, spec: &Value::Null }).collect();
     Ok(if subjects.is_empty() { Ok(()) } else { driver.inspect(scope, &mut subjects).await }?)
 }
 
@@ -114,6 +119,18 @@ fn describe(kind: Kind, name: &str, driver: &dyn Driver, object: &Object) -> Val
         json::remove(&mut spec, "cloud_name");
     }
     json!({"kind": kind, "name": name, "cloud_id": object.id, "spec": spec})
+}
+
+/// Names need to be unique only within a namespace, so the object's own serves wherever it is a DNS label.
+fn name_as_in_cluster(document: &mut Value, object: &Object) {
+    let (namespace, name) = object.id.split_once('/').unzip();
+    let name = name.unwrap_or(&object.id);
+    if formats::name(name).is_ok() {
+        document["name"] = name.into();
+    }
+    if let Some(namespace) = namespace {
+        document["namespace"] = namespace.into();
+    }
 }
 
 /// Drops what an apply would refuse, such as the cloud's own labels. That stays the cloud's.

@@ -112,7 +112,9 @@ impl From<CloudError> for Error {
     fn from(error: CloudError) -> Error {
         let code = match error.class {
             Class::Throttled => Code::Throttled,
-            Class::Busy | Class::Unreachable | Class::Unknown => Code::CloudUnavailable,
+            Class::Busy | Class::Unreachable | Class::ClusterUnreachable | Class::Unknown => {
+                Code::CloudUnavailable
+            }
             _ => Code::CloudRefused,
         };
         code.error(format!("the cloud could not be read: {error}"))

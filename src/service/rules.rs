@@ -25,6 +25,7 @@ pub(super) fn check(candidate: &Candidate, errors: &mut FieldErrors) {
         Kind::Cluster => cluster(candidate, &spec::typed(spec), errors),
         Kind::NodePool => pool(candidate, &spec::typed(spec), errors),
         Kind::Node => node(candidate, &spec::typed(spec), errors),
+        Kind::Namespace | Kind::VolumeClaim | Kind::Application => adopted_name(candidate, errors),
         _ => {}
     }
     for (path, _) in spec.as_object().into_iter().flatten().filter(|(_, map)| map.get(MARKER_KEY).is_some()) {
@@ -70,6 +71,18 @@ fn policy(candidate: &Candidate, errors: &mut FieldErrors) {
         && candidate.existing().is_none()
     {
         errors.add("/cloud_id", "is required to observe an object");
+    }
+}
+
+/// Only a claim may have a name that no record can bear, so only a claim's may differ from its record's.
+fn adopted_name(candidate: &Candidate, errors: &mut FieldErrors) {
+    let (key, Some(id)) = (&candidate.key, &candidate.document.cloud_id) else { return };
+    let is_neighbour = key.kind == Kind::VolumeClaim && id.starts_with(&format!("{}/", key.namespace));
+    if *id != key.name_in_cluster() && !is_neighbour {
+        errors.add(
+            "/cloud_id",
+            format!("must name the object in the cluster, as in {}", key.name_in_cluster()),
+        );
     }
 }
 

@@ -64,6 +64,10 @@ impl Cloud for Cce {
         }
     }
 
+    fn relays_kubernetes(&self) -> bool {
+        true
+    }
+
     fn driver(&self, kind: Kind) -> Option<&'static dyn Driver> {
         match kind {
             Kind::Cluster => Some(self.pick(&Clusters(Cce::Huawei), &Clusters(Cce::Otc))),

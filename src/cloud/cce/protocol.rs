@@ -31,7 +31,7 @@ pub(super) fn request(cce: Cce, account: &AccountSpec, region: &str, call: &Call
 
     let call = Call { path: call.path.replace("{project}", project), ..call.clone() };
     let mut request = Request::new(account, &host(cce, account, region, &call), &call)?;
-    request.header("content-type", "application/json");
+    request.header("content-type", call.content_type());
     request.header("x-sdk-date", Timestamp::now().strftime("%Y%m%dT%H%M%SZ").to_string());
     if call.service != BILLING {
         request.header("x-project-id", project);

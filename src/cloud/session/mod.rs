@@ -1,5 +1,7 @@
 //! The one HTTP client: every call has a budget, a deadline, and its errors scrubbed of secrets.
 
+mod cluster;
+
 use std::{
     collections::HashMap,
     error::Error as _,
@@ -13,6 +15,7 @@ use super::{
     Call, Class, Cloud, CloudError, Reply, Request, Response, Result, budget::Budget, redact::Redactor,
 };
 use crate::{
+    kube::Gateways,
     metrics::METRICS,
     model::{
         object::Object,
@@ -22,7 +25,7 @@ use crate::{
     store::Store,
 };
 
-const LARGEST_REPLY: usize = 64 * 1024 * 1024;
+pub const LARGEST_REPLY: usize = 64 * 1024 * 1024;
 const CATALOG_LIFETIME: Duration = Duration::from_secs(300);
 
 /// What all calls of this process share.
@@ -33,6 +36,7 @@ pub struct Clouds {
     /// The longest that one call may take.
     pub timeout: Duration,
     catalogs: Arc<Mutex<HashMap<String, (Instant, Value)>>>,
+    gateways: Arc<Gateways>,
 }
 
 impl Clouds {
@@ -44,7 +48,7 @@ impl Clouds {
             .retry(reqwest::retry::never())
             .connect_timeout(timeout / 2)
             .build()?;
-        Ok(Clouds { http, store, timeout, catalogs: Arc::default() })
+        Ok(Clouds { http, store, timeout, catalogs: Arc::default(), gateways: Arc::default() })
     }
 
     /// `spec` is an account's, without its `secrets`.
@@ -106,12 +110,18 @@ impl Session {
         Scope { session: self, region, cluster: None }
     }
 
-    pub async fn permit(&self) -> Result<Permit> {
+    pub async fn permit(&self, call: &Call) -> Result<Permit> {
+        if call.kubernetes {
+            return self.admit_to_cluster(call).await.map(|()| Permit { on_probation: false });
+        }
         Ok(Permit { on_probation: self.budget.take(true).await? })
     }
 
     /// Sends a write, once. It is given up at `deadline`.
     pub async fn write(&self, permit: Permit, region: &str, call: &Call, deadline: Instant) -> Result<Reply> {
+        if call.kubernetes {
+            return self.call_cluster(region, call, true, deadline).await;
+        }
         let reply = self.exchange(region, call, true, deadline).await;
         self.budget.learn(true, permit.on_probation, reply.as_ref().err()).await;
         reply
@@ -129,6 +139,9 @@ impl Session {
     async fn exchange(&self, region: &str, call: &Call, write: bool, deadline: Instant) -> Result<Reply> {
         let started = Instant::now();
         let exchange = async {
+            if call.kubernetes {
+                return self.exchange_with_cluster(region, call, deadline).await;
+            }
             let request = self.cloud().request(&self.account, region, call)?;
             self.cloud().reply(call, &self.send(request, deadline).await?)
         };
@@ -197,6 +210,10 @@ impl<'a> Scope<'a> {
         &self.session.account
     }
 
+    pub fn cloud(&self) -> &'static dyn Cloud {
+        self.session.cloud()
+    }
+
     pub fn provider(&self) -> Provider {
         self.session.provider
     }
@@ -208,7 +225,11 @@ impl<'a> Scope<'a> {
 
     /// Makes a call that changes nothing.
     pub async fn read(&self, call: Call) -> Result<Value> {
-        Ok(self.session.read(self.region, &call).await?.body)
+        let reply = match call.kubernetes {
+            true => self.session.read_cluster(self, &call).await,
+            false => self.session.read(self.region, &call).await,
+        };
+        Ok(reply?.body)
     }
 
     /// The same for catalogs, which change so rarely that a reply serves for some minutes.
