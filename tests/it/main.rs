@@ -12,6 +12,8 @@ mod contract;
 mod faults;
 mod fields;
 mod history;
+#[macro_use]
+mod kube;
 mod layers;
 mod limits;
 mod operations;
@@ -19,5 +21,6 @@ mod parsers;
 mod plans;
 mod process;
 mod reference;
+mod replacement;
 mod rollouts;
 mod secrets;
