@@ -330,6 +330,7 @@ fn converge<'a>(
     };
     let due =
         differences.iter().filter(|difference| possible(difference.path()) && is_due(desired, difference));
+    let due = due.filter(|difference| !(has_twin && succession::only_lowers_min(difference)));
     let changes: Vec<Difference> = due.cloned().collect();
     let surplus = surplus(slot, view).filter(|_| desired.manages());
     match &object.state {

@@ -9,6 +9,14 @@ pub(super) fn kept_size(desired: &Desired, differences: &[Difference]) -> Option
     size.observed.as_ref().filter(|_| size.destroys && !is_due(desired, size))?.as_u64()
 }
 
+/// A successor starts with its `min` at the live size. That stays until it has taken over the Pods.
+pub(super) fn only_lowers_min(difference: &Difference) -> bool {
+    let bounds = difference.desired.as_ref().zip(difference.observed.as_ref());
+    difference.path() == "autoscaling"
+        && bounds
+            .is_some_and(|(new, old)| new["max"] == old["max"] && new["min"].as_u64() < old["min"].as_u64())
+}
+
 /// Holds an autoscaled pool at its size before it is drained. Its autoscaler would otherwise answer
 /// each eviction with a new node of the old kind. Closing the bounds works on every cloud;
 /// switching autoscaling off does not.

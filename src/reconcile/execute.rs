@@ -180,6 +180,10 @@ impl<'a> Executor<'a> {
                 let mut spec = desired.spec.clone();
                 if desired.kind == Kind::NodePool {
                     spec["size"] = (*size).into();
+                    // A successor must neither start below its size nor shrink while it is still empty.
+                    if let Some(min) = spec.pointer_mut("/autoscaling/min") {
+                        *min = (*size).into();
+                    }
                     // The cluster may have moved ahead of its spec, and a new pool starts where it is.
                     if let Some(running) = scope.cluster().version().filter(|_| !pinned) {
                         spec["version"] = running.minor_only().to_string().into();

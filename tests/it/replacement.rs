@@ -87,7 +87,7 @@ async fn a_fixed_field_is_refused_or_replaces_the_pool_without_a_gap(bed: Bed) {
     run_pod(&bed, &nodes[0], json!({"name": "daemon", "ownerReferences": [owner]})).await;
     run_pod(&bed, &nodes[0], json!({"name": "mirror", "annotations": {"kubernetes.io/config.mirror": "1"}}))
         .await;
-    run_pod(&bed, &nodes[1], json!({"name": "slow", "finalizers": ["example.com/slow"]})).await;
+    run_pod(&bed, &nodes[0], json!({"name": "slow", "finalizers": ["example.com/slow"]})).await;
     let (lowest, _watcher) = watch_capacity(&bed);
     bed.patch(POOL, edit(&bed, 0)).await.expect(200);
 
@@ -101,7 +101,7 @@ async fn a_fixed_field_is_refused_or_replaces_the_pool_without_a_gap(bed: Bed) {
 
     bed.kube.delete(BUDGET).await;
     let slow = format!("{PODS}/slow");
-    bed.kube.until(&slow, |pod| pod["metadata"]["deletionTimestamp"].is_string()).await;
+    bed.kube.until(&format!("{PODS}/shop"), Value::is_null).await;
     bed.after_some_checks(POOL).await;
     assert_eq!(bed.kube.names(PODS).await, ["daemon", "mirror", "slow"]);
     assert_eq!(bed.cloud.count("delete", "pool").await, 0);
@@ -125,8 +125,8 @@ async fn an_autoscaled_pool_is_held_at_its_size_and_a_revert_frees_it(bed: Bed) 
     bed.patch(POOL, edit(&bed, 0)).await.expect(200);
     bed.status_with(POOL, "reason", "drain_blocked").await;
     for pool in pools(&bed).await {
-        let held = pool["autoscaling"] != old["autoscaling"];
-        assert!(pool["size"] == 3 && held == (pool["id"] == old["id"]), "{pool}");
+        let bounds = json!({"min": 3, "max": if pool["id"] == old["id"] { 3 } else { 9 }});
+        assert!(pool["size"] == 3 && pool["autoscaling"] == bounds, "{pool}");
     }
 
     bed.put(POOL, &original).await.expect(200);
@@ -135,6 +135,12 @@ async fn an_autoscaled_pool_is_held_at_its_size_and_a_revert_frees_it(bed: Bed) 
     bed.kube.until(NODES, |nodes| items(&nodes["items"]).len() == 3).await;
     assert_eq!(open_nodes(&bed.kube).await, nodes[..2], "only our own cordons are lifted");
     assert_eq!(bed.kube.names(PODS).await, ["shop"]);
+
+    bed.kube.delete(BUDGET).await;
+    bed.patch(POOL, edit(&bed, 0)).await.expect(200);
+    assert_ne!(bed.ready(POOL).await["cloud_id"], old["id"]);
+    let new = bed.cloud.pool().await;
+    assert!(new["size"] == 3 && new["autoscaling"] == old["autoscaling"], "{new}");
 }
 
 async fn a_restart_at_every_stage_changes_nothing(mut bed: Bed) {
