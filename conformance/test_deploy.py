@@ -3,11 +3,13 @@
 import json
 import os
 import shlex
+import ssl
 from collections.abc import Iterator
+from pathlib import Path
 
+import httpx
 import pytest
 
-from api_server import ApiServer, run_api_server
 from service import ROOT, run
 
 CHART = ROOT / "deploy/helm/fleetwright"
@@ -24,26 +26,38 @@ def fleetwright(*arguments: str) -> str:
     return run(shlex.quote(os.environ["FLEETWRIGHT_BIN"]), *arguments)
 
 
-@pytest.fixture(scope="module")
-def cluster(tmp_path_factory: pytest.TempPathFactory) -> Iterator[ApiServer]:
-    with run_api_server(tmp_path_factory.mktemp("kubernetes")) as server:
-        yield server
+@pytest.fixture
+def kubeconfig() -> Path:
+    """From scripts/with-api-server."""
+    return Path(os.environ["FLEETWRIGHT_TEST_KUBECONFIG"])
+
+
+@pytest.fixture
+def cluster(kubeconfig: Path) -> Iterator[httpx.Client]:
+    settings = json.loads(kubeconfig.read_text())
+    server, user = settings["clusters"][0]["cluster"], settings["users"][0]["user"]
+    trust = ssl.create_default_context(cafile=server["certificate-authority"])
+    headers = {"Authorization": f"Bearer {user['token']}"}
+    with httpx.Client(base_url=server["server"], verify=trust, headers=headers, timeout=30) as client:
+        yield client
 
 
 @pytest.mark.parametrize(
     ("namespace", "values"), [("least", ""), ("most", EVERYTHING)], ids=["least", "most"]
 )
-def test_kubernetes_accepts_the_chart(cluster: ApiServer, namespace: str, values: str) -> None:
+def test_kubernetes_accepts_the_chart(
+    cluster: httpx.Client, kubeconfig: Path, namespace: str, values: str
+) -> None:
     strictest = {"name": namespace, "labels": {"pod-security.kubernetes.io/enforce": "restricted"}}
-    cluster.client.post("/api/v1/namespaces", json={"metadata": strictest}).raise_for_status()
+    cluster.post("/api/v1/namespaces", json={"metadata": strictest}).raise_for_status()
     run(f"helm lint --strict {REQUIRED} {values}", CHART)
     run(
         f"helm install --namespace {namespace} {REQUIRED} {values} fleet",
         CHART,
-        KUBECONFIG=str(cluster.kubeconfig),
+        KUBECONFIG=str(kubeconfig),
     )
 
-    deployments = cluster.client.get(f"/apis/apps/v1/namespaces/{namespace}/deployments").json()["items"]
+    deployments = cluster.get(f"/apis/apps/v1/namespaces/{namespace}/deployments").json()["items"]
     assert [each["metadata"]["name"] for each in deployments] == [
         "fleet-fleetwright-api",
         "fleet-fleetwright-worker",
@@ -51,7 +65,7 @@ def test_kubernetes_accepts_the_chart(cluster: ApiServer, namespace: str, values
     for deployment in deployments:
         pod = deployment["spec"]["template"]
         pod["metadata"]["name"] = deployment["metadata"]["name"]
-        admitted = cluster.client.post(f"/api/v1/namespaces/{namespace}/pods", json=pod)
+        admitted = cluster.post(f"/api/v1/namespaces/{namespace}/pods", json=pod)
         assert admitted.is_success, admitted.text
 
         # The flags before --help must be ones that the binary has, and its help names each variable.

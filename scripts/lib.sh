@@ -61,7 +61,7 @@ need_tool() {
     if [[ ! -x $prefix/bin/$1 ]]; then
         has micromamba || die "$1 is missing. Put it on the PATH, or install micromamba, which can fetch it."
         say "$1 is missing. Installing conda-forge's $2 in $prefix"
-        micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge "$2" >&2
+        micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$2" >&2
     fi
     PATH=$PATH:$prefix/bin
 }
