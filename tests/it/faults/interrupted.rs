@@ -54,14 +54,19 @@ impl Blow {
     /// If it has struck, finishes what it began and aims it at the next write. A repeat gets through.
     async fn follow_up(self, trial: &mut Trial) {
         let faults = trial.site.cloud.get("faults").await;
-        if self == LostReply || items(&faults["items"]).iter().all(|fault| fault["hits"] == 0) {
+        if items(&faults["items"]).iter().all(|fault| fault["hits"] == 0) {
+            return;
+        }
+        // CCE's pre-check is known only by its reply, so it is sent again even if it was carried out.
+        let needs_repeat = !self.lets_through() || last_write_is_a_repeat(trial).await;
+        if self == LostReply && !needs_repeat {
             return;
         }
         if self.kills() {
             trial.site.world.crash();
         }
         trial.site.cloud.heal().await;
-        self.aim(trial, u32::from(!self.lets_through())).await;
+        self.aim(trial, u32::from(needs_repeat)).await;
         if self.kills() {
             trial.site.world.restart();
         }
@@ -109,17 +114,22 @@ impl Blow {
     }
 }
 
-/// The stories take turns at the blows, so that by default each cloud meets each blow once.
+async fn last_write_is_a_repeat(trial: &Trial) -> bool {
+    let requests = trial.site.cloud.requests().await;
+    let writes = requests.iter().rev().filter(|request| request["write"] == true);
+    let mut calls = writes.map(|write| [&write["operation"], &write["target"], &write["body"]]);
+    calls.next() == calls.next()
+}
+
+/// The stories take turns at the blows, so that by default each cloud meets every blow in some story.
 fn blows(provider: &str, story: usize) -> Vec<Blow> {
     let turn = PROVIDERS.iter().position(|other| *other == provider).unwrap() + story;
     if is_wide() { Blow::ALL.into() } else { vec![Blow::ALL[turn % 4]] }
 }
 
-/// A cluster with one worker, which add-ons need.
 async fn furnished(provider: &'static str) -> Trial {
     let mut trial = Trial::new(provider).await;
-    let site = &trial.site;
-    trial.play(&[stories::cluster(site).create(), stories::pool(site, "base").create()]).await;
+    trial.play(&stories::furnishing(&trial.site)).await;
     trial
 }
 
@@ -158,6 +168,11 @@ async fn every_write_in_the_lives_of_nodes_and_addons() {
     on_all_clouds(async |provider| live(provider, 2, |trial| stories::extras(&trial.site)).await).await;
 }
 
+#[tokio::test]
+async fn every_write_in_the_lives_of_the_kubernetes_kinds() {
+    on_all_clouds(async |provider| live(provider, 3, |_| stories::kubernetes_kinds()).await).await;
+}
+
 /// Does `first`, and `second` while the service does not know what came of that.
 async fn race(trial: &mut Trial, blow: Blow, first: &Act, second: &Act) {
     let effect = if blow.lets_through() { "hang_after" } else { "hang" };
@@ -192,6 +207,7 @@ async fn edits_and_deletes_race_an_unknown_outcome() {
             let mut subjects = vec![stories::pool(&trial.site, "workers")];
             if is_wide() {
                 subjects.extend(stories::extras(&trial.site));
+                subjects.extend(stories::kubernetes_kinds());
             }
             for subject in subjects {
                 change_minds(&mut trial, blow, &subject).await;

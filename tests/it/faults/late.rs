@@ -24,9 +24,8 @@ async fn a_late_object_is_removed_whatever_has_become_of_its_record() {
         let (cluster, pool) = (stories::cluster(&trial.site), stories::pool(&trial.site, "workers"));
         land_after(&mut trial, &[cluster.create()]).await;
         land_after(&mut trial, &[pool.create(), pool.delete()]).await;
-        if let Some(replace) = pool.replace() {
-            land_after(&mut trial, &[pool.create(), replace]).await;
-        }
+        trial.play(&stories::furnishing(&trial.site)[1..]).await;
+        land_after(&mut trial, &[pool.create(), pool.replace().unwrap()]).await;
         trial.site.assert_quiet().await;
     })
     .await;

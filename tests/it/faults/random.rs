@@ -42,8 +42,9 @@ async fn run(seed: u64) {
     trial.context = format!("FLEETWRIGHT_SEED={seed}");
     let site = &trial.site;
     let pools = ["alpha", "beta", "gamma", "delta"].map(|name| stories::pool(site, name));
-    let unmade = pools.into_iter().chain(stories::bought_node(site)).chain(stories::addon(site)).collect();
-    trial.play(&[stories::cluster(site).create(), stories::pool(site, "base").create()]).await;
+    let others = [stories::bought_node(site), stories::addon(site)].into_iter().flatten();
+    let unmade = pools.into_iter().chain(others).chain(stories::kubernetes_kinds()).collect();
+    trial.play(&stories::furnishing(site)).await;
 
     let mut run = Run { seed, dice: StdRng::seed_from_u64(seed), trial, present: Vec::new(), unmade };
     for _ in 0..MOVES {

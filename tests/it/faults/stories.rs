@@ -46,7 +46,7 @@ impl Subject {
     }
 
     pub fn replace(&self) -> Option<Act> {
-        self.replacement.clone().filter(|_| false).map(|spec| Act::Replace(self.path(), spec))
+        self.replacement.clone().map(|spec| Act::Replace(self.path(), spec))
     }
 
     pub fn delete(&self) -> Act {
@@ -54,13 +54,22 @@ impl Subject {
     }
 }
 
-/// Without an endpoint, which on TKE would need a pool first.
+/// On TKE it has no endpoint yet, since that needs a pool first.
 pub fn cluster(site: &Site) -> Subject {
-    let cluster = Subject::new(merged(&site.cluster, json!({"spec": {"endpoint": null}})));
+    let patch = if site.provider == "tencent" { json!({"spec": {"endpoint": null}}) } else { json!({}) };
+    let cluster = Subject::new(merged(&site.cluster, patch));
     match site.provider {
         "ionos" => cluster.edited(json!({"cloud_name": "shop-two"}), json!({"cloud_name": "shop"})),
         _ => cluster.edited(json!({"tags": {"stage": "two"}}), json!({"tags": {"stage": "one"}})),
     }
+}
+
+/// A cluster with a worker, which add-ons need, and with its endpoint, which Kubernetes calls need.
+pub fn furnishing(site: &Site) -> Vec<Act> {
+    let cluster = cluster(site);
+    let open = |endpoint| Act::Edit(cluster.path(), json!({"endpoint": endpoint}));
+    let endpoint = site.cluster["spec"].get("endpoint").filter(|_| site.provider == "tencent").map(open);
+    [cluster.create(), pool(site, "base").create()].into_iter().chain(endpoint).collect()
 }
 
 /// OTC has no call for it.
@@ -130,6 +139,20 @@ pub fn addon(site: &Site) -> Option<Subject> {
 /// The kinds that a cloud has beside clusters and pools.
 pub fn extras(site: &Site) -> Vec<Subject> {
     [bought_node(site), attached_node(site), addon(site)].into_iter().flatten().collect()
+}
+
+pub fn kubernetes_kinds() -> Vec<Subject> {
+    let labelled = |subject: Subject| {
+        subject.edited(json!({"labels": {"stage": "two"}}), json!({"labels": {"stage": "one"}}))
+    };
+    let in_namespace =
+        |subject: Subject| Subject::new(merged(&subject.document, json!({"namespace": "default"})));
+    let compose = |tag| json!({"compose": format!("services: {{front: {{image: 'nginx:{tag}'}}}}")});
+    vec![
+        labelled(child("Namespace", "team", json!({}))),
+        labelled(in_namespace(child("VolumeClaim", "uploads", json!({"size_gib": 10})))),
+        in_namespace(child("Application", "front", json!({}))).edited(compose("1.29"), compose("1.28")),
+    ]
 }
 
 /// A cluster and a pool, from their creation to the delete of both at once.

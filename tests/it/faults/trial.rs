@@ -107,7 +107,7 @@ impl Trial {
     }
 
     pub async fn is_at_rest(&self) -> Finding {
-        let cluster = self.site.get(CLUSTER).await;
+        let cluster = self.site.get(&format!("{CLUSTER}?wait=200ms")).await;
         if !self.wanted.contains_key(CLUSTER) && cluster.status == 404 {
             return Ok(());
         }
