@@ -24,6 +24,7 @@ export function clusterPage({ parts: [project = "", name = ""], signal }) {
   }
   const act = (/** @type {() => Promise<unknown>} */ action) => () => attempt(trouble, () => action().then(page.refresh));
 
+  /** @type {Live} */
   const page = live(signal, load, ({ cluster, children, events, revisions }) => [
     heading([name, badge(cluster.status.phase)],
       h("button", { onclick: act(() => call("POST", `${path}/reconcile`)) }, "Check now"),
@@ -70,7 +71,7 @@ function explanation({ kind, name, status }) {
     h("h2", {}, `${noun(kind)} ${name} is ${status.phase}`, h("code", {}, status.reason)),
     h("p", { class: "prose" }, status.message),
     status.drift?.map(({ path, observed, desired }) => diff(path, observed, desired)),
-    status.drift && h("p", { class: "muted" }, "Struck out: what the cloud has. After it: what the spec says."),
+    status.drift && h("p", { class: "muted" }, "What the cloud has → what the spec says."),
   );
 }
 

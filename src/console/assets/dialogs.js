@@ -10,7 +10,8 @@ import { attempt, noun } from "./widgets.js";
  * @param {(close: () => void) => Child} content
  */
 function open(title, content) {
-  const dialog = h("dialog", { "aria-label": title, onclose: () => dialog.remove() });
+  const dialog = h("dialog", { "aria-label": title });
+  dialog.onclose = () => dialog.remove();
   fill(dialog, h("h2", {}, title), content(() => dialog.close()));
   document.body.append(dialog);
   dialog.showModal();
@@ -54,7 +55,8 @@ export function deleteDialog(resource) {
   const { kind, name, policy } = resource;
   const [trouble, cascade] = [h("div"), h("input", { type: "checkbox" })];
   const confirm = h("button", { class: "danger", disabled: true }, "Delete");
-  const typed = h("input", { autocomplete: "off", oninput: () => (confirm.disabled = typed.value !== name) });
+  const typed = h("input", { autocomplete: "off" });
+  typed.oninput = () => (confirm.disabled = typed.value !== name);
   open(`Delete ${noun(kind)} ${name}`, (close) => {
     async function remove() {
       await call("DELETE", `${pathOf(resource.project, resource)}?cascade=${cascade.checked}`, { etag: etagOf(resource) });

@@ -42,6 +42,7 @@ function rolloutPage(project, name, signal) {
     await call("DELETE", path);
     location.hash = "#/rollouts";
   }
+  /** @type {Live} */
   const page = live(signal, () => get(path), (/** @type {Resource} */ rollout) => {
     const { phase, message, started_by } = rollout.status;
     return [

@@ -89,6 +89,11 @@ interface FieldError {
   line?: number;
 }
 
+interface Live {
+  element: HTMLElement;
+  refresh(): Promise<void>;
+}
+
 /** What a page is given: the project that is chosen, and a signal that ends when the user leaves. */
 interface View {
   project: string;

@@ -109,7 +109,7 @@ export function diff(path, from, to, remark = null) {
   const shown = (/** @type {Json} */ value) => (typeof value === "string" ? value : JSON.stringify(value));
   return h("div", { class: "diff" },
     h("span", {}, path),
-    from !== null && h("del", {}, shown(from)),
+    from !== null && [h("del", {}, shown(from)), "→"],
     h("ins", {}, to === null ? "(unset)" : shown(to)),
     remark,
   );
