@@ -1,23 +1,29 @@
 -- These are functions so that each runs in one round trip, and yet can lock a row in one statement
 -- and check it in the next. All lock in one order: the cluster, its children, its work row.
+-- Their statements all go by key, so they are planned once, and not for a table that was small then.
 
 CREATE TYPE resource_change AS (
     action text, id uuid, stamp bigint, engaged boolean, parent_id uuid, cluster_id uuid,
     kind text, project text, cluster text, namespace text, name text,
     document text, secrets bytea, generation bigint, cascading boolean, request text,
     labels text[], provider text, account text, region text,
-    phase text, reconciling boolean, report text, claim text
+    phase text, reconciling boolean, report text, claim text, author text
 );
 
 -- Commits users' changes with their revisions, events and wake-ups, all or nothing.
 -- Raises `serialization_failure` if anything that they were based on has moved.
 CREATE FUNCTION commit_changes(
-    changes resource_change[], events new_event[], author text, receipt_id uuid, receipt bytea
-) RETURNS void LANGUAGE plpgsql AS $$
+    changes resource_change[], events new_event[], receipt_id uuid, receipt bytea, impatient boolean
+) RETURNS void LANGUAGE plpgsql
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
 DECLARE
     c resource_change;
     kept_revisions CONSTANT integer := 50;
 BEGIN
+    -- Unrelated requests that share a commit must not all wait for a lock that one of them needs.
+    IF impatient THEN
+        SET LOCAL lock_timeout = '50ms';
+    END IF;
     IF cardinality(changes) > 1 OR changes[1].cluster <> '' THEN
         PERFORM FROM resources WHERE id = ANY (ARRAY(SELECT cluster_id FROM unnest(changes)))
         ORDER BY id FOR NO KEY UPDATE;
@@ -58,7 +64,7 @@ BEGIN
         END IF;
 
         IF c.action IN ('insert', 'update') THEN
-            INSERT INTO revisions VALUES (c.id, c.generation, author, c.document::json);
+            INSERT INTO revisions VALUES (c.id, c.generation, c.author, c.document::json);
             IF c.generation > kept_revisions THEN
                 DELETE FROM revisions WHERE resource_id = c.id AND generation = c.generation - kept_revisions;
             END IF;
@@ -115,7 +121,8 @@ CREATE TYPE pass_outcome AS (
 CREATE FUNCTION record_pass(
     unit uuid, held uuid, seen_wake bigint, outcomes pass_outcome[], events new_event[],
     due_in float8, is_urgent boolean, observed timestamptz
-) RETURNS boolean LANGUAGE plpgsql AS $$
+) RETURNS boolean LANGUAGE plpgsql
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
 DECLARE
     o pass_outcome;
     woken boolean;
@@ -157,7 +164,7 @@ BEGIN
 END $$;
 
 -- Numbers committed events. One caller at a time does it, so ids become visible in order.
-CREATE FUNCTION number_events() RETURNS void LANGUAGE plpgsql AS $$
+CREATE FUNCTION number_events() RETURNS void LANGUAGE plpgsql SET jit = off AS $$
 BEGIN
     PERFORM pg_advisory_xact_lock(hashtext('fleetwright.events'));
     WITH arrived AS (DELETE FROM event_inbox RETURNING *)

@@ -1,6 +1,6 @@
 //! The records that one request is judged against.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use jiff::Timestamp;
 
@@ -10,15 +10,17 @@ use crate::{
         document::Document,
         kind::{Key, Kind},
     },
-    store::Record,
+    store::{Record, Records},
 };
 
-#[derive(Default)]
-pub(super) struct Inventory(BTreeMap<Key, Record>);
+pub(super) struct Inventory {
+    stored: Arc<Records>,
+    drafted: Records,
+}
 
 impl Inventory {
     pub fn get(&self, key: &Key) -> Option<&Record> {
-        self.0.get(key)
+        self.drafted.get(key).or_else(|| self.stored.get(key))
     }
 
     pub fn require(&self, key: &Key) -> Result<&Record> {
@@ -27,7 +29,7 @@ impl Inventory {
 
     /// Later documents of the same request see this one.
     pub fn insert(&mut self, record: Record) {
-        self.0.insert(record.key(), record);
+        self.drafted.insert(record.key(), record);
     }
 
     /// Stands in for an invalid document, so that its children's errors are found too, and only theirs.
@@ -61,8 +63,7 @@ impl Service {
     /// The records at `keys` with their clusters and accounts, in one round trip.
     pub(super) async fn inventory(&self, keys: impl IntoIterator<Item = Key>) -> Result<Inventory> {
         let with_cluster = |key: Key| [key.kind.in_cluster().then(|| key.cluster_key()), Some(key)];
-        let keys: BTreeSet<Key> = keys.into_iter().flat_map(with_cluster).flatten().collect();
-        let records = self.store.records(&Vec::from_iter(keys)).await?;
-        Ok(Inventory(records.into_iter().map(|record| (record.key(), record)).collect()))
+        let stored = self.store.records(keys.into_iter().flat_map(with_cluster).flatten().collect()).await?;
+        Ok(Inventory { stored, drafted: Records::new() })
     }
 }

@@ -44,8 +44,9 @@ impl Service {
         let record = inventory.require(key)?;
         let cluster = self.live_cluster(record, &inventory).await?;
         let kubeconfig = cluster.session.cloud().kubeconfig(&cluster.scope(), request).await?;
-        let message =
-            kubeconfig.expires_at.map_or("issued".into(), |expiry| format!("issued, valid until {expiry:.0}"));
+        let message = kubeconfig
+            .expires_at
+            .map_or("issued".into(), |expiry| format!("issued, valid until {expiry:.0}"));
         let events = vec![NewEvent::about(record, EventType::KubeconfigIssued, &caller.name, message)];
         self.store.commit(&Commit { author: &caller.name, events, ..Commit::default() }).await?;
         Ok(kubeconfig)

@@ -5,7 +5,7 @@ use sqlx::PgExecutor;
 use strum::IntoStaticStr;
 use uuid::Uuid;
 
-use super::{NewEvent, Record, Result, Store};
+use super::{Error, NewEvent, Record, Result, Store};
 use crate::model::{kind::Kind, selector};
 
 /// What happens to a record. Each but `Insert` holds only if its stamp is still the one that was read.
@@ -43,7 +43,7 @@ pub struct Receipt {
     pub location: Option<String>,
 }
 
-#[derive(sqlx::Type)]
+#[derive(Clone, sqlx::Type)]
 #[sqlx(type_name = "resource_change")]
 struct Change {
     action: String,
@@ -70,16 +70,41 @@ struct Change {
     reconciling: bool,
     report: String,
     claim: Option<String>,
+    author: String,
+}
+
+/// What `commit_changes` takes.
+#[derive(Clone, Default)]
+pub(super) struct Rows {
+    changes: Vec<Change>,
+    events: Vec<NewEvent>,
+    receipt: Option<(Uuid, Vec<u8>)>,
+}
+
+impl Rows {
+    /// With `impatient`, gives up on a row that others keep locked.
+    async fn write(&self, executor: impl PgExecutor<'_>, impatient: bool) -> Result<()> {
+        let (receipt_id, receipt) = self.receipt.as_ref().map(|(id, sealed)| (id, sealed)).unzip();
+        let query =
+            sqlx::query("SELECT commit_changes($1, $2, $3, $4, $5)").bind(&self.changes).bind(&self.events);
+        query.bind(receipt_id).bind(receipt).bind(impatient).execute(executor).await?;
+        Ok(())
+    }
 }
 
 impl Store {
     pub async fn commit(&self, commit: &Commit<'_>) -> Result<()> {
+        let rows = self.rows(commit)?;
         if commit.dry_run {
             let mut transaction = self.pool.begin().await?;
-            self.commit_on(&mut *transaction, commit).await?;
+            rows.write(&mut *transaction, false).await?;
             return Ok(transaction.rollback().await?);
         }
-        self.commit_on(&self.pool, commit).await?;
+        let is_small = matches!(commit.changes[..], [(_, record)] if record.kind().is_reconciled())
+            && rows.receipt.is_none();
+        if !(is_small && self.commit_in_company(rows.clone()).await?) {
+            rows.write(&self.pool, false).await?;
+        }
         self.signals.written();
         for (_, record) in commit.changes.iter().filter(|(action, _)| *action == Action::Remove) {
             record.cluster_id().into_iter().for_each(|cluster| self.signals.recorded(cluster));
@@ -87,18 +112,42 @@ impl Store {
         Ok(())
     }
 
+    /// False if the batch was rolled back, which may have been any member's doing.
+    async fn commit_in_company(&self, rows: Rows) -> Result<bool> {
+        match self
+            .batchers
+            .commits
+            .submit(self, rows, |store, batch| Box::pin(store.commit_together(batch)))
+            .await
+        {
+            Err(error @ Error::Unavailable(_)) => Err(error),
+            committed => Ok(committed.is_ok()),
+        }
+    }
+
+    async fn commit_together(self, batch: Vec<Rows>) -> Result<Vec<()>> {
+        let (mut all, answers) = (Rows::default(), vec![(); batch.len()]);
+        for rows in batch {
+            all.changes.extend(rows.changes);
+            all.events.extend(rows.events);
+        }
+        all.write(&self.pool, true).await.map(|()| answers)
+    }
+
     pub(super) async fn commit_on(&self, executor: impl PgExecutor<'_>, commit: &Commit<'_>) -> Result<()> {
-        let changes = commit.changes.iter().map(|&(action, record)| self.change(action, record));
-        let receipt = commit.receipt.map(|(id, receipt)| self.keyring.seal(id, receipt)).transpose()?;
-        sqlx::query("SELECT commit_changes($1, $2, $3, $4, $5)")
-            .bind(changes.collect::<Result<Vec<_>>>()?)
-            .bind(&commit.events)
-            .bind(commit.author)
-            .bind(commit.receipt.map(|(id, _)| id))
-            .bind(receipt)
-            .execute(executor)
-            .await?;
-        Ok(())
+        self.rows(commit)?.write(executor, false).await
+    }
+
+    fn rows(&self, commit: &Commit<'_>) -> Result<Rows> {
+        let changes =
+            commit.changes.iter().map(|&(action, record)| self.change(action, record, commit.author));
+        let receipt =
+            commit.receipt.map(|(id, receipt)| self.keyring.seal(id, receipt).map(|sealed| (id, sealed)));
+        Ok(Rows {
+            changes: changes.collect::<Result<_>>()?,
+            events: commit.events.clone(),
+            receipt: receipt.transpose()?,
+        })
     }
 
     pub async fn receipt(&self, id: Uuid) -> Result<Option<Receipt>> {
@@ -107,7 +156,7 @@ impl Store {
         sealed.map(|sealed| self.keyring.open(id, &sealed)).transpose()
     }
 
-    fn change(&self, action: Action, record: &Record) -> Result<Change> {
+    fn change(&self, action: Action, record: &Record, author: &str) -> Result<Change> {
         let key = record.key();
         let of_cluster =
             |field| record.spec_text(field).filter(|_| key.kind == Kind::Cluster).map(String::from);
@@ -133,6 +182,7 @@ impl Store {
             reconciling: record.phase.at_work(),
             report: serde_json::to_string(&record.report)?,
             claim: record.claim.clone(),
+            author: author.into(),
             kind: key.kind.to_string(),
             project: key.project,
             cluster: key.cluster,

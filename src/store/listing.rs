@@ -2,10 +2,13 @@
 
 use std::fmt::Write;
 
-use sqlx::{FromRow, Postgres, QueryBuilder};
+use sqlx::{FromRow, Postgres, QueryBuilder, Row};
 use uuid::Uuid;
 
-use super::{Result, Store};
+use super::{
+    Result, Store,
+    record::{at_keys, key_arguments},
+};
 use crate::model::{
     document::{Stored, etag},
     event::Revision,
@@ -15,16 +18,15 @@ use crate::model::{
 
 /// A pass that finds nothing new notes its time only on the cluster's work row.
 macro_rules! select_shown {
-    ($rest:literal) => {
+    ($($rest:expr),+) => {
         concat!(
             "SELECT id, CASE WHEN kind = 'Cluster' THEN id WHEN cluster <> '' THEN parent_id END AS cluster_id,
                  generation, document::text, phase, reconciling, deleting, report::text,
                  CASE WHEN observed_at IS NULL OR phase IN ('paused', 'failed')
                      OR (phase = 'hibernated' AND kind <> 'Cluster') THEN observed_at
                  ELSE greatest(observed_at, (SELECT w.observed_at FROM work w
-                     WHERE w.cluster_id = CASE WHEN kind = 'Cluster' THEN id ELSE parent_id END)) END AS observed_at
-             FROM resources ",
-            $rest
+                     WHERE w.cluster_id = CASE WHEN kind = 'Cluster' THEN id ELSE parent_id END)) END AS observed_at",
+            $($rest),+
         )
     };
 }
@@ -110,16 +112,21 @@ pub struct Tally {
 
 impl Store {
     pub async fn show(&self, key: &Key) -> Result<Option<Shown>> {
-        let query = select_shown!(
-            "WHERE kind = $1 AND project = $2 AND cluster = $3 AND namespace = $4 AND name = $5"
-        );
-        let query = sqlx::query_as(query).bind(key.kind.as_str()).bind(&key.project).bind(&key.cluster);
-        Ok(query.bind(&key.namespace).bind(&key.name).fetch_optional(&self.pool).await?)
+        self.batchers.shows.submit(self, key.clone(), |store, keys| Box::pin(store.show_all(keys))).await
+    }
+
+    async fn show_all(self, keys: Vec<Key>) -> Result<Vec<Option<Shown>>> {
+        let query = sqlx::query_with(select_shown!(", position FROM ", at_keys!()), key_arguments(&keys)?);
+        let mut found: Vec<Option<Shown>> = keys.iter().map(|_| None).collect();
+        for row in query.fetch_all(&self.pool).await? {
+            found[row.try_get::<i64, _>("position")? as usize - 1] = Some(Shown::from_row(&row)?);
+        }
+        Ok(found)
     }
 
     /// In key order, so that a page deep in the list costs what the first does.
     pub async fn list(&self, kind: Kind, filter: &Filter<'_>, limit: Option<i64>) -> Result<Vec<Shown>> {
-        let mut query = QueryBuilder::<Postgres>::new(select_shown!("WHERE kind = "));
+        let mut query = QueryBuilder::<Postgres>::new(select_shown!(" FROM resources WHERE kind = "));
         query.push_bind(kind.as_str());
         let after = filter.after.as_ref();
         let key_columns = [

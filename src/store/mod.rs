@@ -1,5 +1,6 @@
 //! All SQL. PostgreSQL is the truth, and the only thing that replicas share.
 
+mod batch;
 mod budgets;
 mod changes;
 mod events;
@@ -22,15 +23,16 @@ pub use self::{
     events::{EventFilter, NewEvent},
     keyring::Keyring,
     listing::{Filter, Shown, Tally},
-    record::{Record, Request},
+    record::{Record, Records, Request},
     signals::Signals,
     vitals::Vitals,
     work::{Claim, Lane, Outcome, Release, Unit},
 };
+use crate::model::kind::Key;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {
     /// Something that a write was based on has changed. Read again, and decide again.
     #[error("overtaken by another write")]
@@ -39,9 +41,9 @@ pub enum Error {
     #[error("another record manages this cloud object")]
     Claimed(String),
     #[error("the database is unavailable: {0}")]
-    Unavailable(#[source] sqlx::Error),
+    Unavailable(Arc<sqlx::Error>),
     #[error("database error: {0}")]
-    Database(#[source] sqlx::Error),
+    Database(Arc<sqlx::Error>),
     #[error("stored data cannot be read: {0}")]
     Unreadable(String),
 }
@@ -51,9 +53,9 @@ impl From<sqlx::Error> for Error {
         let Some(cause) = error.as_database_error() else {
             return match error {
                 sqlx::Error::Io(_) | sqlx::Error::PoolTimedOut | sqlx::Error::PoolClosed => {
-                    Error::Unavailable(error)
+                    Error::Unavailable(error.into())
                 }
-                _ => Error::Database(error),
+                _ => Error::Database(error.into()),
             };
         };
         if cause.constraint() == Some("one_manager") {
@@ -66,9 +68,9 @@ impl From<sqlx::Error> for Error {
             "23505" | "23503" | "40001" | "40P01" => Error::Stale,
             // Connection trouble, exhausted resources, a shutdown, or a failover to a standby.
             code if ["08", "53", "57", "25006"].iter().any(|class| code.starts_with(class)) => {
-                Error::Unavailable(error)
+                Error::Unavailable(error.into())
             }
-            _ => Error::Database(error),
+            _ => Error::Database(error.into()),
         }
     }
 }
@@ -84,13 +86,23 @@ pub struct Store {
     pool: Pool,
     keyring: Arc<Keyring>,
     pub signals: Arc<Signals>,
+    batchers: Arc<Batchers>,
+}
+
+/// The busiest round trips, which concurrent requests share.
+#[derive(Default)]
+struct Batchers {
+    shows: batch::Batcher<Key, Option<Shown>>,
+    records: batch::Batcher<Vec<Key>, Arc<Records>>,
+    commits: batch::Batcher<changes::Rows, ()>,
 }
 
 impl Store {
     /// Connects, migrates, and checks that the keys can open what is stored.
     pub async fn open(url: &str, connections: u32, keyring: Keyring) -> anyhow::Result<Store> {
         let pool = Pool::open(url, connections).await?;
-        let store = Store { pool, keyring: Arc::new(keyring), signals: Arc::default() };
+        let store =
+            Store { pool, keyring: Arc::new(keyring), signals: Arc::default(), batchers: Arc::default() };
         store.check_keys().await?;
         Ok(store)
     }

@@ -1,10 +1,18 @@
 //! A whole row of `resources`, for those who decide something from it.
 
+use std::{
+    collections::{BTreeSet, HashMap},
+    sync::Arc,
+};
+
 use serde::{Deserialize, Serialize};
-use sqlx::{Row, postgres::PgRow};
+use sqlx::{
+    Arguments, Row,
+    postgres::{PgArguments, PgRow},
+};
 use uuid::Uuid;
 
-use super::{Error, Result, Shown, Store};
+use super::{Error, Result, Shown, Store, batch::Run};
 use crate::{
     model::{
         document::{Document, Stored},
@@ -23,15 +31,39 @@ const FORMAT: i16 = 1;
 
 /// Selects what [`Store::record`] reads, from `resources r`.
 macro_rules! select_records {
-    ($rest:literal) => {
+    ($($rest:expr),+) => {
         concat!(
             "SELECT r.format, r.document::text, r.secrets, r.parent_id, r.provider, r.stamp, r.deleting, r.cascading, ",
             "r.request::text, r.phase, r.reconciling, r.report::text, r.observed_at, r.memory::text, r.engaged, r.claim ",
-            $rest
+            $($rest),+
         )
     };
 }
 pub(super) use select_records;
+
+/// The rows at the keys that [`key_arguments`] binds, each with the key's `position` from 1.
+/// `LIMIT` keeps these as index probes, however small the table was when they were planned.
+macro_rules! at_keys {
+    () => {
+        "unnest($1::text[], $2::text[], $3::text[], $4::text[], $5::text[]) WITH ORDINALITY keys (k, p, c, ns, n, position),
+         LATERAL (SELECT * FROM resources WHERE (kind, project, cluster, namespace, name) = (k, p, c, ns, n) LIMIT 1) resources"
+    };
+}
+pub(super) use at_keys;
+
+pub(super) fn key_arguments<'k>(keys: impl IntoIterator<Item = &'k Key>) -> Result<PgArguments> {
+    let keys: Vec<[&str; 5]> = keys
+        .into_iter()
+        .map(|key| [key.kind.as_str(), &key.project, &key.cluster, &key.namespace, &key.name])
+        .collect();
+    let mut arguments = PgArguments::default();
+    for column in 0..5 {
+        arguments.add(keys.iter().map(|key| key[column]).collect::<Vec<_>>()).map_err(sqlx::Error::Encode)?;
+    }
+    Ok(arguments)
+}
+
+pub type Records = HashMap<Key, Record>;
 
 #[derive(Clone, Debug)]
 pub struct Record {
@@ -130,25 +162,31 @@ impl Record {
 }
 
 impl Store {
-    /// The records at `keys`, and the accounts of those that are clusters.
-    pub async fn records(&self, keys: &[Key]) -> Result<Vec<Record>> {
-        let column = |part: fn(&Key) -> &str| keys.iter().map(part).collect::<Vec<_>>();
-        // `LIMIT` keeps these as index probes, however small the table was when they were planned.
-        let rows = sqlx::query(select_records!(
-            "FROM unnest($1::text[], $2::text[], $3::text[], $4::text[], $5::text[]) k (kind, project, cluster, namespace, name),
-             LATERAL (SELECT * FROM resources n WHERE (n.kind, n.project, n.cluster, n.namespace, n.name)
-                 = (k.kind, k.project, k.cluster, k.namespace, k.name) LIMIT 1) named,
-             LATERAL (SELECT named.* UNION ALL
-                 (SELECT * FROM resources WHERE id = named.parent_id AND named.kind = 'Cluster' LIMIT 1)) r"
-        ))
-        .bind(column(|key| key.kind.as_str()))
-        .bind(column(|key| &key.project))
-        .bind(column(|key| &key.cluster))
-        .bind(column(|key| &key.namespace))
-        .bind(column(|key| &key.name))
-        .fetch_all(&self.pool)
-        .await?;
-        rows.iter().map(|row| self.record(row)).collect()
+    /// The records at `keys` and the accounts of those that are clusters, perhaps among others.
+    pub async fn records(&self, keys: Vec<Key>) -> Result<Arc<Records>> {
+        // A large request would hold up those that shared its batch.
+        if keys.len() > 16 {
+            return self.load(keys.iter().collect()).await;
+        }
+        let run: Run<Vec<Key>, _> = |store, requests| {
+            Box::pin(async move {
+                Ok(vec![store.load(requests.iter().flatten().collect()).await?; requests.len()])
+            })
+        };
+        self.batchers.records.submit(self, keys, run).await
+    }
+
+    async fn load(&self, keys: BTreeSet<&Key>) -> Result<Arc<Records>> {
+        let query = select_records!(
+            "FROM (WITH named AS (SELECT resources.* FROM ",
+            at_keys!(),
+            ") SELECT * FROM named
+               UNION ALL SELECT resources.* FROM (SELECT DISTINCT parent_id FROM named WHERE kind = 'Cluster') parents,
+                   LATERAL (SELECT * FROM resources WHERE id = parents.parent_id LIMIT 1) resources) r"
+        );
+        let rows = sqlx::query_with(query, key_arguments(keys)?).fetch_all(&self.pool).await?;
+        let records = rows.iter().map(|row| self.record(row).map(|record| (record.key(), record)));
+        Ok(Arc::new(records.collect::<Result<_>>()?))
     }
 
     /// Up to `limit` of the records directly under `parent`, by kind and name.

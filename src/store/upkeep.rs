@@ -18,6 +18,7 @@ impl Store {
         for second in 0_u64.. {
             let chores = async {
                 self.number_events().await?;
+                self.refresh_statistics().await?;
                 if second % 60 == 0 {
                     self.prune().await?;
                     self.reseal().await?;
@@ -29,6 +30,15 @@ impl Store {
             }
             tokio::time::sleep(Duration::from_secs(1)).await;
         }
+    }
+
+    /// Until autovacuum notices a large apply, lists by label would be planned for a small table.
+    async fn refresh_statistics(&self) -> Result<()> {
+        let query = "SELECT pg_relation_size(oid) / 8192 > 2 * relpages + 50 FROM pg_class WHERE oid = 'resources'::regclass";
+        if sqlx::query_scalar(query).fetch_one(&self.pool).await? {
+            sqlx::query("ANALYZE (SKIP_LOCKED) resources, work").execute(&self.pool).await?;
+        }
+        Ok(())
     }
 
     async fn prune(&self) -> Result<()> {

@@ -125,7 +125,13 @@ impl Service {
             if runs_target && !cluster.reconciling { Standing::Upgraded } else { Standing::Behind(None) };
         for record in [cluster].into_iter().chain(pools) {
             let message = record.report.message.as_deref().unwrap_or_default();
-            let why = || if record.kind() == Kind::Cluster { message.into() } else { format!("{}: {message}", record.key()) };
+            let why = || {
+                if record.kind() == Kind::Cluster {
+                    message.into()
+                } else {
+                    format!("{}: {message}", record.key())
+                }
+            };
             let trails = record.phase == Phase::Drifted
                 && record.report.drift.iter().any(|drift| drift.path == "version");
             if record.report.reason == Some(Reason::OutsideWindow.to_string()) && trails {
