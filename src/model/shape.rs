@@ -135,6 +135,9 @@ impl Shape {
             (Shape::Text { .. }, Value::Number(_) | Value::Bool(_)) => {
                 Err("must be text; put it in quotes".into())
             }
+            (Shape::Number { .. } | Shape::Flag, Value::String(_)) => {
+                Err(format!("must be {}, without quotes", self.noun()))
+            }
             (shape, _) => Err(format!("must be {}", shape.noun())),
         };
         checked.map_err(|message| errors.add(pointer, message)).is_ok()

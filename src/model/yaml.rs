@@ -284,6 +284,11 @@ impl From<ScanError> for Error {
         let message = match error.kind() {
             // The parser's own message would show the character.
             ErrorKind::UnexpectedCharacter { .. } => "unexpected character; put the value in quotes".into(),
+            _ if error.info().starts_with("mapping values are not allowed") => {
+                "a colon is out of place; check the indentation, put a plain space after each key's colon, \
+                 and quote a value that has `: ` in it"
+                    .into()
+            }
             _ => error.info(),
         };
         Self::at(error.marker().line() as u64, message)

@@ -11,7 +11,7 @@ use jiff::Timestamp;
 use super::{Clock, Member};
 use crate::{
     cloud::{Driver, Result, Scope, Session, Subject},
-    model::object::Object,
+    model::object::{Object, State},
     plan::View,
     store::Record,
 };
@@ -120,8 +120,8 @@ impl<'a> Observer<'a> {
     async fn complete(&self, scope: Scope<'_>, mut seen: Seen, members: &[Member]) -> Result<Seen> {
         let mut subjects = Vec::new();
         for object in &mut seen.objects {
-            if self.thorough {
-                object.state = Default::default();
+            if self.thorough && matches!(object.state, State::Busy(_)) {
+                object.state = State::Ready;
             }
             let owner = members.iter().find(|member| !member.record.deleting && member.claims(object));
             if let Some(member) = owner.filter(|_| object.state.can_be_compared()) {

@@ -12,7 +12,7 @@ use crate::{
         field::{self, Change},
         json,
         kind::{Key, Kind},
-        object::Object,
+        object::{Object, State},
         policy::Management,
         preview::{Action, Effect, Plan, PlannedChange, PlannedField},
         secrets::{MASK, masked},
@@ -74,7 +74,8 @@ impl Service {
             lists,
             clock,
             settle_time: self.settle_time,
-            thorough: true,
+            // A cluster that is still being made cannot be asked about its parts.
+            thorough: record.phase != Phase::Creating || record.memory.has_been_usable(),
         };
         let Some(mut cluster) = Member::new(record.clone(), record, account, began) else {
             return Ok(Vec::new());
@@ -85,9 +86,23 @@ impl Service {
         let object: Option<&Object> =
             plan::plan(&cluster.desired, &mut cluster.record.memory, &observer.view(&cluster_seen)).object;
 
+        let is_asleep = object.is_some_and(|object| object.state == State::Hibernated);
+        if object.is_some_and(|object| !object.state.can_be_compared()) {
+            return Ok(drafts
+                .iter()
+                .map(|(index, draft)| (*index, unread_change(draft, "is being made or deleted")))
+                .collect());
+        }
+
         let mut planned = Vec::new();
         for &kind in Kind::ALL {
             let of_kind: Vec<_> = drafts.iter().filter(|(_, draft)| draft.record.kind() == kind).collect();
+            if is_asleep && kind != Kind::Cluster {
+                planned.extend(
+                    of_kind.iter().map(|(index, draft)| (*index, unread_change(draft, "hibernates"))),
+                );
+                continue;
+            }
             let mut members: Vec<Member> = of_kind
                 .iter()
                 .filter_map(|(_, draft)| Member::new(draft.record.clone(), record, account, began))
@@ -139,6 +154,11 @@ fn stored_change(draft: &Draft) -> PlannedChange {
         fields,
         warnings: Vec::new(),
     }
+}
+
+fn unread_change(draft: &Draft, why: &str) -> PlannedChange {
+    let warning = format!("the cluster {why}, so this is compared with the stored document, not the cloud");
+    PlannedChange { warnings: vec![warning], ..stored_change(draft) }
 }
 
 /// The change as the cloud would see it, along with what changes only here.

@@ -69,3 +69,16 @@ async fn a_plan_tells_what_reaches_new_nodes_only_and_what_replaces() {
         (&json!("replace"), &json!("rebuilds_nodes"))
     );
 }
+
+#[tokio::test]
+async fn a_cluster_that_cannot_be_read_yet_is_planned_from_what_is_stored() {
+    let site = Site::new("tencent").await;
+    site.cloud.fault(json!({"effect": "stall", "on": {"action": "create"}})).await;
+    site.apply(&[site.cluster.clone(), site.pool.clone()]).await.expect(200);
+    site.status_with(CLUSTER, "phase", "creating").await;
+
+    let changes =
+        plan(&site, &[site.cluster.clone(), merged(&site.pool, json!({"spec": {"size": 3}}))]).await;
+    assert_eq!((actions(&changes), &changes[1]["fields"][0]["to"]), (vec!["none", "update"], &json!(3)));
+    assert!(changes[1]["warnings"][0].as_str().unwrap().contains("being made"), "{changes}");
+}
