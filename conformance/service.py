@@ -18,6 +18,8 @@ ADMIN_TOKEN = "admin-token-for-conformance"
 @dataclass
 class Service:
     url: str
+    # The control API of its clouds.
+    sandbox: str
     log: Path
 
     def api(self, token: str = ADMIN_TOKEN) -> httpx.Client:
@@ -47,7 +49,8 @@ def run_service(home: Path, **environment: str) -> Iterator[Service]:
             assert process.stdout is not None
             greeting = next((line for line in process.stdout if "is listening on" in line), None)
             assert greeting, log.read_text()
-            yield Service(greeting.split()[-1], log)
+            sandbox = next(line for line in process.stdout if "Sandbox" in line)
+            yield Service(greeting.split()[-1], sandbox.split()[-1].removesuffix("/state"), log)
         finally:
             process.terminate()
 

@@ -77,3 +77,14 @@ start_request_log() {
     export FLEETWRIGHT_REQUEST_LOG=$PWD/target/conformance/requests
     rm -rf "$FLEETWRIGHT_REQUEST_LOG"
 }
+
+# Puts a Python with the pinned packages on the PATH, installing them under target/ if they have changed.
+use_python_packages() {
+    local venv=$PWD/target/conformance/venv
+    export PATH=$venv/bin:$PATH
+    cmp -s conformance/requirements.txt "$venv/requirements.txt" && return
+    python3 -c 'import ensurepip' 2>/dev/null || install_package "Python's venv" python3-venv python3 python
+    [[ -x $venv/bin/pip ]] || python3 -m venv "$venv"
+    "$venv/bin/pip" install --quiet --disable-pip-version-check --requirement conformance/requirements.txt
+    cp conformance/requirements.txt "$venv/"
+}

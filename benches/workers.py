@@ -1,0 +1,114 @@
+"""The workers, on a sandbox with no delay and no limits that shares the machine with them."""
+
+import statistics
+import time
+from functools import partial
+
+from fleet import clusters_of_four_pools
+from rig import PROJECT, Fleetwright, Json, fleetwright, memory_mib, percentile, table, timed, until
+
+PROVIDERS = ("alibaba", "tencent", "huawei", "otc", "ionos")
+CLUSTERS_PER_CLOUD = 400
+DRIFT_SECONDS = 20
+
+
+def converge(service: Fleetwright, documents: list[Json]) -> float:
+    """Resources a second, from the start of the apply until all are ready."""
+
+    def all_ready() -> bool:
+        phases = service.editor.call("GET", "/v1/summary")["resources"].values()
+        if any("failed" in counts for counts in phases):
+            raise RuntimeError(f"some resources failed: {phases}")
+        return all(list(counts) == ["ready"] for counts in phases)
+
+    started = time.perf_counter()
+    service.editor.apply(documents)
+    until(all_ready, "the fleet to be ready")
+    return len(documents) / (time.perf_counter() - started)
+
+
+def edit_latency(service: Fleetwright, provider: str) -> list[float]:
+    """Milliseconds from just before an edit is sent until the cloud has received its write."""
+    delays = []
+    for number in range(40):
+        path = f"{PROJECT}/clusters/{provider}-{number:06d}/node-pools/p0"
+        calls = service.sandbox.call("GET", f"/clouds/{provider}/calls")
+        started = time.time()
+        service.editor.call("PATCH", path, {"spec": {"node_labels": {"edited": str(started)}}})
+        service.editor.call("GET", f"{path}?wait=30s")
+        requests = service.sandbox.call(
+            "GET", f"/clouds/{provider}/requests?after={calls['reads'] + calls['writes']}"
+        )
+        delays.append(
+            next(request["at"] for request in requests["items"] if request["write"]) / 1e3 - started * 1e3
+        )
+    return delays
+
+
+def calls_per_check(service: Fleetwright) -> dict[str, float]:
+    """Each check of a cluster lists its pools exactly once, which tells how many checks there were."""
+
+    def counts(provider: str) -> tuple[int, int]:
+        calls = service.sandbox.call("GET", f"/clouds/{provider}/calls")
+        lists = sum(
+            count for name, count in calls["operations"].items() if name.lower().endswith("nodepools")
+        )
+        return calls["reads"] + calls["writes"], lists
+
+    time.sleep(DRIFT_SECONDS)
+    before = {provider: counts(provider) for provider in PROVIDERS}
+    time.sleep(DRIFT_SECONDS * 2)
+    spent = {
+        provider: [now - then for now, then in zip(counts(provider), before[provider], strict=True)]
+        for provider in PROVIDERS
+    }
+    return {provider: calls / (checks * 5) for provider, (calls, checks) in spent.items()}
+
+
+def latencies(service: Fleetwright) -> str:
+    path = f"{PROJECT}/clusters/ionos-000050"
+    requests = {
+        "get": lambda _: ("GET", path, None),
+        "list": lambda _: ("GET", f"{PROJECT}/clusters?limit=100", None),
+        "edit": lambda number: ("PATCH", path, {"labels": {"probe": f"{time.time():.0f}-{number}"}}),
+    }
+    medians = {
+        name: statistics.median(
+            timed(partial(service.editor.call, *request(number))) for number in range(100)
+        )
+        for name, request in requests.items()
+    }
+    return ", ".join(f"{name} {median:.1f} ms" for name, median in medians.items())
+
+
+def fleet(numbers: range) -> list[Json]:
+    return [document for provider in PROVIDERS for document in clusters_of_four_pools(provider, numbers)]
+
+
+def run() -> None:
+    with fleetwright(f"--drift-interval={DRIFT_SECONDS}s") as service:
+        rate = converge(service, fleet(range(CLUSTERS_PER_CLOUD)))
+        calls = ", ".join(f"{provider} {share:.2f}" for provider, share in calls_per_check(service).items())
+        delays = [delay for provider in PROVIDERS for delay in edit_latency(service, provider)]
+        rows = [
+            ["converging 10,000 new resources", f"{rate:,.0f} a second"],
+            [
+                "from an edit to the cloud's write",
+                f"median {statistics.median(delays):.0f} ms, p99 {percentile(delays, 0.99):.0f} ms",
+            ],
+            ["cloud calls per resource per drift check", calls],
+        ]
+    table(["Measure", "Figure"], rows)
+
+
+def at_scale() -> None:
+    rows = []
+    with fleetwright() as service:
+        for numbers in (range(CLUSTERS_PER_CLOUD), range(CLUSTERS_PER_CLOUD, CLUSTERS_PER_CLOUD * 10)):
+            rate = converge(service, fleet(numbers))
+            time.sleep(65)  # Until drift checks are under way.
+            memory = memory_mib(service.pid, with_children=False)
+            rows.append(
+                [f"{numbers.stop * 25:,}", f"{rate:,.0f} a second", f"{memory:.0f} MiB", latencies(service)]
+            )
+    table(["Resources", "Converged at", "The service's memory", "Median latency"], rows)
