@@ -33,28 +33,29 @@ use crate::{
     service::{Code, Result, Service},
 };
 
-fn routes(components: &mut Components) -> Vec<Route> {
-    let mut routes = resource_routes::all(components);
-    routes.extend(project_routes::all(components));
-    routes
+/// The routes, and the OpenAPI document that describes them.
+fn routes() -> (Vec<Route>, String) {
+    let mut components = Components::default();
+    let mut routes = resource_routes::all(&mut components);
+    routes.extend(project_routes::all(&mut components));
+    let document = format!("{:#}\n", openapi::document(&routes, components));
+    (routes, document)
 }
 
 /// The OpenAPI document, as it is served and committed.
 pub fn openapi() -> String {
-    let mut components = Components::default();
-    let routes = routes(&mut components);
-    format!("{:#}\n", openapi::document(&routes, components))
+    routes().1
 }
 
 /// The whole API.
 pub fn router(service: Service, limits: Limits) -> Router {
     let admission = Admission::new(limits);
-    let document = Bytes::from(openapi());
+    let (routes, document) = routes();
+    let document = Bytes::from(document);
     let docs = SwaggerUi::new("/docs")
         .config(Config::new(["/openapi.json"]).validator_url("none").persist_authorization(true));
-    let router = routes(&mut Components::default())
-        .into_iter()
-        .fold(Router::new(), |router, route| route.mount(router, admission.clone()));
+    let router =
+        routes.into_iter().fold(Router::new(), |router, route| route.mount(router, admission.clone()));
     let router = router
         .route("/openapi.json", get(|| async { ([(header::CONTENT_TYPE, "application/json")], document) }))
         .merge(console::router())

@@ -125,11 +125,6 @@ pub trait Driver: Sync {
     /// Adds to a record's spec what the planner and this driver need to find there.
     fn complete(&self, _record: Uuid, _spec: &mut Value) {}
 
-    /// The key by which an object that cannot carry a marker is known; see [`Object::natural_key`].
-    fn natural_key(&self, _name: &str, _spec: &Value) -> Option<String> {
-        None
-    }
-
     /// All objects of this kind in the scope, or an error. Never a part of them.
     async fn list(&self, scope: &Scope<'_>) -> Result<Vec<Object>>;
 

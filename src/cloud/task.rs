@@ -148,6 +148,11 @@ impl Create<'_> {
         json::get(self.spec, path)
     }
 
+    /// Of an add-on.
+    pub fn template(&self) -> &str {
+        spec::addon_template(self.name, self.spec)
+    }
+
     pub fn version(&self) -> Option<Version> {
         self.get("version")?.as_str()?.parse().ok()
     }

@@ -84,6 +84,17 @@ pub fn list<'a>(value: &'a Value, pointer: &str) -> &'a [Value] {
     value.pointer(pointer).and_then(Value::as_array).map_or(&[], Vec::as_slice)
 }
 
+/// The texts in the list at a JSON `pointer`.
+pub fn texts<'a>(value: &'a Value, pointer: &str) -> impl Iterator<Item = &'a str> + Clone + use<'a> {
+    list(value, pointer).iter().filter_map(Value::as_str)
+}
+
+/// The count at a JSON `pointer`, or zero. Kubernetes leaves a zero out, and TKE writes a count that it
+/// could not read as null or a negative number.
+pub fn count(value: &Value, pointer: &str) -> u64 {
+    value.pointer(pointer).and_then(Value::as_u64).unwrap_or(0)
+}
+
 /// Whether a value says nothing: null, or an empty text, list or map.
 pub fn is_blank(value: &Value) -> bool {
     match value {

@@ -14,7 +14,7 @@ use crate::{
         object::Object,
         policy::{Management, OnDelete},
         secrets::is_secret,
-        spec::Provider,
+        spec::{Provider, natural_key},
         status::{Observed, Phase},
         window,
     },
@@ -56,7 +56,7 @@ impl Member {
             id: record.id(),
             kind: document.kind,
             name: record.key().name_in_cluster(),
-            natural_key: driver.natural_key(&document.name, &spec),
+            natural_key: natural_key(document.kind, &document.name, &spec).map(Into::into),
             spec,
             secrets: record.secrets.clone(),
             table: driver.table(),
@@ -172,15 +172,6 @@ impl Member {
         }
     }
 
-    /// Concludes from a read that failed.
-    pub(super) fn conclude_unread(&mut self, error: &CloudError, now: Timestamp) {
-        let note = error.note();
-        self.conclude(
-            if error.is_lasting() { Verdict::Unreadable(note) } else { Verdict::Unsure(note) },
-            now,
-        );
-    }
-
     fn finish_request(&mut self) {
         self.record.memory.progress.handled_request = self.record.request.map_or(0, |request| request.stamp);
     }
@@ -211,6 +202,11 @@ impl Member {
     }
 }
 
+/// The verdict after a read that failed.
+pub(super) fn unread(error: &CloudError) -> Verdict {
+    if error.is_lasting() { Verdict::Unreadable(error.note()) } else { Verdict::Unsure(error.note()) }
+}
+
 /// What the cloud chose for the fields that the spec leaves unset.
 fn chosen(desired: &Desired, object: &Object) -> BTreeMap<String, serde_json::Value> {
     let open = desired.table.iter().filter(|row| {
@@ -224,11 +220,11 @@ fn chosen(desired: &Desired, object: &Object) -> BTreeMap<String, serde_json::Va
 /// Names the cloud object that a record manages. No two records may hold the same name.
 pub fn claim_of(record: &Record) -> Option<String> {
     let (document, provider) = (record.document(), record.provider?);
-    if document.policy.management() == Management::Observe {
+    if !document.kind.is_reconciled() || document.policy.management() == Management::Observe {
         return None;
     }
-    let natural_key = cloud::driver(provider, document.kind)?.natural_key(&document.name, &document.spec);
-    let id = natural_key.as_deref().or(record.memory.id_given(document.cloud_id.as_deref()))?;
+    let id = natural_key(document.kind, &document.name, &document.spec)
+        .or(record.memory.id_given(document.cloud_id.as_deref()))?;
     Some(match document.kind {
         Kind::Cluster => cluster_claim(provider, id),
         kind => format!("{}/{kind}/{id}", record.parent_id?),

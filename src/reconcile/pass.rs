@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Clock, Member, Observer, Workers, execute::Executor, sweep::sweep};
+use super::{Clock, Member, Observer, Workers, execute::Executor, member::unread, sweep::sweep};
 use crate::{
     cloud::{self, Class, CloudError},
     model::{
@@ -202,8 +202,7 @@ impl Pass<'_> {
                         self.executor.remove_unmanaged(cluster, object, driver, &seen.objects).await,
                     );
                 }
-                Err(error) if error.is_lasting() => return Some(Verdict::Unreadable(error.note())),
-                Err(error) => return Some(Verdict::Unsure(error.note())),
+                Err(error) => return Some(unread(&error)),
             }
         }
         None
@@ -274,7 +273,7 @@ impl Pass<'_> {
             tracing::warn!(%error, "cannot read the cloud");
         }
         for member in members.filter(|member| !member.is_paused() && !member.gone) {
-            member.conclude_unread(error, self.observer.clock.now());
+            member.conclude(unread(error), self.observer.clock.now());
         }
     }
 }

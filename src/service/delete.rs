@@ -41,17 +41,21 @@ impl Service {
         let record = inventory.require(key)?;
         options.check_match(Some(record))?;
         let mut doomed = self.dependants(record).await?;
-        let names = || abridged(doomed.iter().map(|dependant| dependant.key().to_string()).collect());
+        let names = |records: &[Record]| {
+            abridged(records.iter().map(|dependant| dependant.key().to_string()).collect())
+        };
         let forgets = record.document().policy.on_delete() == OnDelete::Forget;
         if !doomed.is_empty() && matches!(key.kind, Kind::Project | Kind::Account | Kind::NodePool) {
-            return Err(Code::InUse.error(format!("{key} is needed by {}; delete that first", names())));
+            return Err(
+                Code::InUse.error(format!("{key} is needed by {}; delete that first", names(&doomed)))
+            );
         }
         if forgets && key.kind == Kind::Namespace {
             doomed.clear();
         }
         let cascade = cascade || record.cascading;
         if !cascade && doomed.iter().any(|dependant| !dependant.deleting) {
-            let names = abridged(doomed.iter().map(|dependant| dependant.key().to_string()).collect());
+            let names = names(&doomed);
             return Err(
                 Code::CascadeRequired.error(format!("{key} holds {names}; add cascade=true to include them"))
             );
@@ -172,7 +176,6 @@ fn refuse_protected(record: &Record, cluster: &Record, dependants: &[Record]) ->
 
 /// By its spec, or by the cloud's own setting if the spec is silent.
 fn is_protected(record: &Record) -> bool {
-    let chosen =
-        record.report.observed.as_ref().and_then(|observed| observed.chosen.get("deletion_protection"));
+    let chosen = record.chosen("deletion_protection");
     record.document().spec.get("deletion_protection").or(chosen).is_some_and(|protected| protected == true)
 }

@@ -207,7 +207,7 @@ pub(super) struct Candidate<'a> {
 impl Candidate<'_> {
     /// Its object exists, or may, and so is bound by what the cloud can change.
     pub fn existing(&self) -> Option<&Record> {
-        self.before.filter(|before| before.engaged && before.phase != Phase::Missing)
+        self.before.filter(|before| before.has_object())
     }
 }
 
@@ -273,7 +273,7 @@ fn settle_policy(document: &mut Document, edit: &Edit, before: Option<&Record>, 
     let adopts = document.cloud_id != old_id;
     if document.cloud_id.as_ref().is_some_and(|id| id.trim().is_empty()) {
         errors.add("/cloud_id", "must not be empty");
-    } else if adopts && before.is_some_and(|before| before.engaged && before.phase != Phase::Missing) {
+    } else if adopts && before.is_some_and(Record::has_object) {
         errors.add("/cloud_id", "this record has its object; another can be named only once that is missing");
     }
 

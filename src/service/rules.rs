@@ -136,8 +136,7 @@ fn pool(candidate: &Candidate, spec: &NodePoolSpec, errors: &mut FieldErrors) {
         _ => {}
     }
     let cluster_version = candidate.parent.and_then(|cluster| {
-        let running = cluster.report.observed.as_ref().and_then(|observed| observed.version.as_deref());
-        [cluster.spec_text("version"), running]
+        [cluster.spec_text("version"), cluster.running_version()]
             .into_iter()
             .flatten()
             .filter_map(|text| text.parse::<Version>().ok())

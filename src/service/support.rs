@@ -154,10 +154,9 @@ fn check_change(
     let drifted =
         before.report.drift.iter().find(|drift| drift.path == row.path).map(|drift| &drift.observed);
     let name = before.report.cloud_name.as_deref().filter(|_| row.path == "cloud_name").map(Value::from);
-    let chosen = before.report.observed.as_ref().and_then(|observed| observed.chosen.get(&row.path));
+    let chosen = before.chosen(&row.path);
     // A version is only a floor, so what runs may be ahead of the spec without any drift.
-    let running = before.report.observed.as_ref().and_then(|observed| observed.version.as_deref());
-    let running = running.filter(|_| row.path == "version").map(Value::from);
+    let running = before.running_version().filter(|_| row.path == "version").map(Value::from);
     let known = running.as_ref().or(drifted).or(old).or(chosen).or(name.as_ref());
     let live = known.or(row.default.as_ref()).unwrap_or(&Value::Null);
     let is_baseline = old.is_none() && !row.is_readable() && before.document().cloud_id.is_some();

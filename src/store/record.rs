@@ -137,6 +137,21 @@ impl Record {
         json::get(&self.document().spec, name)?.as_str()
     }
 
+    /// The version that its object was last seen to run.
+    pub fn running_version(&self) -> Option<&str> {
+        self.report.observed.as_ref()?.version.as_deref()
+    }
+
+    /// What the cloud chose for a field that the spec leaves unset.
+    pub fn chosen(&self, path: &str) -> Option<&serde_json::Value> {
+        self.report.observed.as_ref()?.chosen.get(path)
+    }
+
+    /// Whether its object exists, or may.
+    pub fn has_object(&self) -> bool {
+        self.engaged && self.phase != Phase::Missing
+    }
+
     /// The cluster whose lease covers it.
     pub fn cluster_id(&self) -> Option<Uuid> {
         match self.kind() {

@@ -39,10 +39,6 @@ impl Driver for Addons {
         &TABLE
     }
 
-    fn natural_key(&self, name: &str, spec: &Value) -> Option<String> {
-        Some(json::text(spec, "/template").unwrap_or(name).into())
-    }
-
     async fn list(&self, scope: &Scope<'_>) -> Result<Vec<Object>> {
         let call =
             Call::get("ListClusterAddonInstances", "/clusters/{}/addon_instances", &[&scope.cluster().id]);
@@ -61,7 +57,7 @@ impl Driver for Addons {
     }
 
     async fn create(&self, scope: &Scope<'_>, task: &Create<'_>) -> Result<Step> {
-        let name = json::text(task.spec, "/template").unwrap_or(task.name);
+        let name = task.template();
         let templates = templates(scope).await?;
         let Some(template) = templates.iter().find(|template| template["name"] == name) else {
             let fix = suggestion(name, templates.iter().filter_map(|template| template["name"].as_str()));

@@ -79,10 +79,6 @@ impl Driver for Nodes {
         }
     }
 
-    fn natural_key(&self, _: &str, spec: &Value) -> Option<String> {
-        json::text(spec, "/server_id").map(Into::into)
-    }
-
     /// Nothing tells a server attached to a pool from the pool's own machines, except a record of it.
     async fn list(&self, scope: &Scope<'_>) -> Result<Vec<Object>> {
         let nodes = all(scope).await?;

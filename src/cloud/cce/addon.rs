@@ -45,10 +45,6 @@ impl Driver for Addons {
         &TABLE
     }
 
-    fn natural_key(&self, name: &str, spec: &Value) -> Option<String> {
-        Some(json::text(spec, "/template").unwrap_or(name).into())
-    }
-
     async fn list(&self, scope: &Scope<'_>) -> Result<Vec<Object>> {
         let call =
             Call::get("ListAddonInstances", "/api/v3/addons", &[]).query("cluster_id", &scope.cluster().id);
@@ -57,7 +53,7 @@ impl Driver for Addons {
     }
 
     async fn create(&self, scope: &Scope<'_>, task: &Create<'_>) -> Result<Step> {
-        let template = json::text(task.spec, "/template").unwrap_or(task.name);
+        let template = task.template();
         let release = match self.release(scope, template, json::text(task.spec, "/version")).await? {
             Ok(release) => release,
             Err(reason) => return Ok(Step::unsupported(reason)),

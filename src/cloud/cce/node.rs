@@ -40,10 +40,6 @@ impl Driver for Nodes {
         fields::check(self.0, review, errors);
     }
 
-    fn natural_key(&self, _: &str, spec: &Value) -> Option<String> {
-        json::text(spec, "/server_id").map(Into::into)
-    }
-
     async fn list(&self, scope: &Scope<'_>) -> Result<Vec<Object>> {
         let single = all(self.0, scope).await?.into_iter().filter(|raw| pool_id(raw).is_none());
         single.map(|raw| self.object(scope, raw)).collect()

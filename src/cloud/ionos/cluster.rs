@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, sync::LazyLock};
 use async_trait::async_trait;
 use serde_json::{Value, json};
 
-use super::{is_name, list, maintenance, state, texts, versions};
+use super::{is_name, list, maintenance, state, versions};
 use crate::{
     cloud::{Call, Create, Delete, Driver, Memo, Result, Review, Scope, Step, Update, wire},
     model::{
@@ -120,7 +120,7 @@ impl Driver for Clusters {
     async fn update(&self, _: &Scope<'_>, task: &Update<'_>, _: &mut Memo) -> Result<Step> {
         let mut body = task.whole_body(PUT);
         if let Some((wanted, running)) = task.version().zip(task.object.version()) {
-            let offers = texts(&task.object.raw, "/properties/availableUpgradeVersions");
+            let offers = json::texts(&task.object.raw, "/properties/availableUpgradeVersions");
             let Some(step) = wanted.step_from(running, offers.clone()) else {
                 return Ok(Step::no_version(wanted, offers));
             };
@@ -147,8 +147,9 @@ impl Driver for Clusters {
 
 /// A bare address reads back as a range of one.
 fn same_ranges(desired: &Value, observed: &Value) -> bool {
-    let ranges =
-        |list| texts(list, "").map(|text| text.parse::<Cidr>().map(|range| range.0)).collect::<BTreeSet<_>>();
+    let ranges = |list| {
+        json::texts(list, "").map(|text| text.parse::<Cidr>().map(|range| range.0)).collect::<BTreeSet<_>>()
+    };
     ranges(desired) == ranges(observed)
 }
 

@@ -163,11 +163,7 @@ async fn list(scope: &Scope<'_>, operation: &'static str, path: &str, ids: &[&st
 
 async fn versions(scope: &Scope<'_>) -> Result<Vec<String>> {
     let offers = scope.read_catalog(Call::get("ListVersions", "/k8s/versions", &[])).await?;
-    Ok(texts(&offers, "").map(Into::into).collect())
-}
-
-fn texts<'a>(raw: &'a Value, pointer: &str) -> impl Iterator<Item = &'a str> + Clone {
-    json::list(raw, pointer).iter().filter_map(Value::as_str)
+    Ok(json::texts(&offers, "").map(Into::into).collect())
 }
 
 fn state(raw: &Value) -> State {

@@ -5,7 +5,7 @@ use std::{net::IpAddr, sync::LazyLock};
 use async_trait::async_trait;
 use serde_json::{Value, json};
 
-use super::{is_name, list, maintenance, state, texts};
+use super::{is_name, list, maintenance, state};
 use crate::{
     cloud::{Call, Create, Delete, Driver, Memo, Result, Review, Scope, Step, Update, wire},
     model::{
@@ -153,7 +153,7 @@ impl Driver for Pools {
             body["properties"]["autoScaling"] = json!({});
         }
         if let Some((wanted, running)) = task.version().zip(task.object.version()) {
-            let offers = texts(&task.object.raw, "/properties/availableUpgradeVersions");
+            let offers = json::texts(&task.object.raw, "/properties/availableUpgradeVersions");
             let offers = offers.filter(|offer| viable_versions(scope).any(|viable| viable == *offer));
             let Some(step) = wanted.step_from(running, offers) else { return Ok(no_version(scope, wanted)) };
             body["properties"]["k8sVersion"] = step.into();
@@ -175,14 +175,14 @@ impl Driver for Pools {
     }
 
     fn leftovers(&self, task: &Delete<'_>) -> Vec<String> {
-        texts(&task.object.raw, "/properties/publicIps")
+        json::texts(&task.object.raw, "/properties/publicIps")
             .map(|address| format!("reserved address {address}"))
             .collect()
     }
 }
 
 fn viable_versions<'a>(scope: &Scope<'a>) -> impl Iterator<Item = &'a str> {
-    texts(&scope.cluster().raw, "/properties/viableNodePoolVersions")
+    json::texts(&scope.cluster().raw, "/properties/viableNodePoolVersions")
 }
 
 fn no_version(scope: &Scope<'_>, wanted: Version) -> Step {

@@ -43,10 +43,6 @@ impl Driver for Addons {
         &TABLE
     }
 
-    fn natural_key(&self, name: &str, spec: &Value) -> Option<String> {
-        Some(json::text(spec, "/template").unwrap_or(name).into())
-    }
-
     async fn list(&self, scope: &Scope<'_>) -> Result<Vec<Object>> {
         let reply = scope.read(on_cluster("DescribeAddon", &scope.cluster().id, json!({}))).await?;
         wire::items(reply, "/Addons")?.into_iter().map(object).collect()
@@ -54,7 +50,7 @@ impl Driver for Addons {
 
     async fn create(&self, scope: &Scope<'_>, task: &Create<'_>) -> Result<Step> {
         let mut body = task.body();
-        body["AddonName"] = self.natural_key(task.name, task.spec).into();
+        body["AddonName"] = task.template().into();
         body["RawValues"] = wire::encode(&VALUES, &wire::addon_values(task.spec));
         Ok(Step::Send(on_cluster("InstallAddon", &scope.cluster().id, body)))
     }

@@ -137,18 +137,9 @@ pub fn wants_part(table: &Table, subject: &Subject<'_>, key: &str) -> bool {
     table.iter().any(|row| row.is_planned() && reads_part(&row.read) && subject.wants(&row.path))
 }
 
-pub fn texts<'a>(raw: &'a Value, pointer: &str) -> impl Iterator<Item = &'a str> + Clone + use<'a> {
-    json::list(raw, pointer).iter().filter_map(Value::as_str)
-}
-
 /// The text at `pointer` of each of `items`.
 pub fn column<'a>(items: &'a [Value], pointer: &str) -> Vec<&'a str> {
     items.iter().filter_map(|item| json::text(item, pointer)).collect()
-}
-
-/// The count at `pointer`. TKE writes one that it could not read as null or a negative number.
-pub fn count(raw: &Value, pointer: &str) -> u64 {
-    raw.pointer(pointer).and_then(Value::as_u64).unwrap_or(0)
 }
 
 /// The start of `name`, for the default names that are longer than TKE allows.

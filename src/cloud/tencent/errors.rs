@@ -2,7 +2,6 @@
 
 use serde_json::Value;
 
-use super::api::texts;
 use crate::{
     cloud::{Class, CloudError},
     model::json,
@@ -14,11 +13,11 @@ pub fn within(reply: &Value) -> Option<CloudError> {
         let message = json::text(reply, "/Error/Message").unwrap_or_default();
         return Some(CloudError::new(class(code), message).code(code));
     }
-    if let Some(id) = texts(reply, "/TimeoutInstanceIds").next() {
+    if let Some(id) = json::texts(reply, "/TimeoutInstanceIds").next() {
         return Some(CloudError::new(Class::Unknown, format!("TKE timed out on server {id}")));
     }
-    let id = texts(reply, "/FailedInstanceIds").next()?;
-    let reason = texts(reply, "/FailedReasons").next().unwrap_or("it gives no reason");
+    let id = json::texts(reply, "/FailedInstanceIds").next()?;
+    let reason = json::texts(reply, "/FailedReasons").next().unwrap_or("it gives no reason");
     Some(CloudError::new(Class::Invalid, format!("TKE failed on server {id}: {reason}")))
 }
 

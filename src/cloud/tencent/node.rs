@@ -121,10 +121,6 @@ impl Driver for Nodes {
         rules::tags(&spec.tags, errors);
     }
 
-    fn natural_key(&self, _: &str, spec: &Value) -> Option<String> {
-        json::text(spec, "/server_id").map(Into::into)
-    }
-
     async fn list(&self, scope: &Scope<'_>) -> Result<Vec<Object>> {
         let workers = api::instances(scope, &scope.cluster().id, json!({})).await?;
         workers.into_iter().map(object).collect()

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::api::{self, Listing, column, on_cluster, texts};
+use super::api::{self, Listing, column, on_cluster};
 use crate::{
     cloud::{Result, Scope, Step, Update},
     model::{json, object::Object, status::Reason, version::Version},
@@ -18,7 +18,7 @@ pub async fn control_plane(scope: &Scope<'_>, task: &Update<'_>, wanted: Version
     if let Some(step) = nodes(scope, &cluster.id, running.minor_only(), Reach::All(task.managed_ids)).await? {
         return Ok(step);
     }
-    let offers = texts(&reply, "/Versions");
+    let offers = json::texts(&reply, "/Versions");
     Ok(match wanted.step_from(running, offers.clone()) {
         Some(next) => {
             Step::Send(on_cluster("UpdateClusterVersion", &cluster.id, json!({"DstVersion": next})))

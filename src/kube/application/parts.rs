@@ -88,8 +88,8 @@ fn service_status(deployment: &Value) -> ServiceStatus {
     ServiceStatus {
         name: api::label(deployment, SERVICE_LABEL).unwrap_or_default().into(),
         version: version(deployment).map(Into::into),
-        replicas: count(deployment, "/spec/replicas") as u32,
-        ready_replicas: count(deployment, "/status/readyReplicas") as u32,
+        replicas: json::count(deployment, "/spec/replicas") as u32,
+        ready_replicas: json::count(deployment, "/status/readyReplicas") as u32,
     }
 }
 
@@ -126,7 +126,7 @@ pub fn marked(manifest: &Value, marker: Option<&str>) -> Value {
 
 /// `Ready` once every Pod is of the current template and available.
 pub fn rollout(deployment: &Value) -> State {
-    let count = |pointer| count(deployment, pointer);
+    let count = |pointer| json::count(deployment, pointer);
     let (wanted, updated) = (count("/spec/replicas"), count("/status/updatedReplicas"));
     let is_current = count("/status/observedGeneration") >= count("/metadata/generation");
     let old = count("/status/replicas").saturating_sub(updated);
@@ -141,11 +141,6 @@ pub fn rollout(deployment: &Value) -> State {
         }
         _ => State::Settling(progress),
     }
-}
-
-/// Kubernetes leaves a zero out.
-fn count(deployment: &Value, pointer: &str) -> u64 {
-    deployment.pointer(pointer).and_then(Value::as_u64).unwrap_or(0)
 }
 
 /// Whether `live` has all that `manifest` sets. What Kubernetes and others have added does not count.

@@ -20,7 +20,7 @@ use serde_json::Value;
 use utoipa::ToSchema;
 
 pub use self::{account::*, cluster::*, machine::*, nodes::*, workloads::*};
-use super::{kind::Kind, rollout::RolloutSpec, schema::Components};
+use super::{json, kind::Kind, rollout::RolloutSpec, schema::Components};
 
 pub type TextMap = BTreeMap<String, String>;
 
@@ -36,6 +36,19 @@ pub struct ProjectSpec {
 pub fn typed<'a, T: Deserialize<'a> + Default>(spec: &'a Value) -> T {
     // Every member has a default, and `Shape::clean` has removed whatever would not parse.
     T::deserialize(spec).unwrap_or_default()
+}
+
+/// What an object that cannot carry a marker is known by, on every cloud.
+pub fn natural_key<'a>(kind: Kind, name: &'a str, spec: &'a Value) -> Option<&'a str> {
+    match kind {
+        Kind::Addon => Some(addon_template(name, spec)),
+        Kind::Node => json::text(spec, "/server_id"),
+        _ => None,
+    }
+}
+
+pub fn addon_template<'a>(name: &'a str, spec: &'a Value) -> &'a str {
+    json::text(spec, "/template").unwrap_or(name)
 }
 
 pub(super) fn add_schema(kind: Kind, components: &mut Components) -> Value {

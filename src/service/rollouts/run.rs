@@ -6,7 +6,7 @@ use std::{collections::HashMap, time::Duration};
 use jiff::Timestamp;
 use serde_json::json;
 
-use super::start::{left_alone, running_version};
+use super::start::left_alone;
 use crate::{
     model::{
         event::EventType,
@@ -118,7 +118,8 @@ impl Service {
         let pools = children.iter().filter(|child| {
             child.kind() == Kind::NodePool && child.document().policy.management() == Management::Manage
         });
-        let runs_target = running_version(cluster)
+        let runs_target = cluster
+            .running_version()
             .and_then(|text| text.parse::<Version>().ok())
             .is_some_and(|running| running.meets(target));
         let mut standing =

@@ -56,7 +56,7 @@ impl Service {
                 _ => self.way_to(target, cluster, &mut catalogs).await?,
             };
             let state = if way.is_ok() { RolloutState::Pending } else { RolloutState::Skipped };
-            let (from, message) = (running_version(cluster).map(Into::into), way.as_ref().err().cloned());
+            let (from, message) = (cluster.running_version().map(Into::into), way.as_ref().err().cloned());
             course.push(RolloutCluster {
                 name: name.clone(),
                 state,
@@ -79,7 +79,7 @@ impl Service {
         cluster: &Record,
         catalogs: &mut Catalogs,
     ) -> Result<Result<Vec<String>, String>> {
-        let running = running_version(cluster).and_then(|text| text.parse::<Version>().ok());
+        let running = cluster.running_version().and_then(|text| text.parse::<Version>().ok());
         let Some((running, provider)) = running.zip(cluster.provider) else {
             return Ok(Err("it does not run yet".into()));
         };
@@ -115,10 +115,6 @@ impl Service {
             None => Ok(()),
         }
     }
-}
-
-pub(super) fn running_version(record: &Record) -> Option<&str> {
-    record.report.observed.as_ref()?.version.as_deref()
 }
 
 /// Why a rollout must not touch this cluster, if so.

@@ -18,10 +18,6 @@ async fn sent(site: &Site, operation: &str) -> Vec<Value> {
     site.cloud.requests().await.into_iter().filter(|request| request["operation"] == operation).collect()
 }
 
-async fn last_words(site: &Site) -> String {
-    site.events("type=deleted").await.last().unwrap()["message"].as_str().unwrap().into()
-}
-
 /// The message of a resource, once it has failed.
 async fn failure(site: &Site, path: &str) -> String {
     site.status_with(path, "phase", "failed").await["message"].as_str().unwrap().into()
@@ -189,7 +185,7 @@ async fn detached_and_prepaid_machines_outlive_their_pool_and_are_reported() {
         site.delete(POOL).await.expect(202);
         site.gone(POOL).await;
         assert_eq!(ids(&site.cloud.get("state").await["leftovers"]), machines);
-        assert!(last_words(&site).await.contains(words));
+        assert!(site.last_deletion().await.contains(words));
     }
 }
 
@@ -249,7 +245,7 @@ async fn a_delete_keeps_what_the_spec_says_and_lists_it() {
     site.gone(CLUSTER).await;
     let target = sent(&site, "DeleteCluster").await.pop().unwrap()["target"].to_string();
     assert!(target.contains("lb-bp1kept") && target.contains("SLS_Data"), "{target}");
-    let words = last_words(&site).await;
+    let words = site.last_deletion().await;
     assert!(words.contains("lb-bp1kept, the load balancers") && !words.contains("workloads"), "{words}");
 }
 

@@ -43,10 +43,6 @@ async fn leftovers(site: &Site) -> Vec<Value> {
     items(&site.cloud.get("state").await["leftovers"]).to_vec()
 }
 
-async fn last_deletion(site: &Site) -> String {
-    site.events("type=deleted").await.last().unwrap()["message"].as_str().unwrap().into()
-}
-
 /// Each case is a document, a field of its spec, a value for it, and where below it the refusal points.
 async fn assert_refused(site: &Site, cases: &[(&Value, &str, Value, &str)]) {
     for (document, path, value, below) in cases {
@@ -176,7 +172,7 @@ async fn prepaid_clusters_and_nodes_are_paid_for_and_unsubscribed() {
     let noted = requests.iter().find(|request| request["operation"] == "DeleteCluster").unwrap();
     let query = "?delete_sfs=true&delete_sfs30=true&tobedeleted=true";
     assert!(noted["target"].as_str().unwrap().ends_with(query), "{noted}");
-    assert!(last_deletion(&site).await.ends_with("disks, SFS Turbo shares, buckets"));
+    assert!(site.last_deletion().await.ends_with("disks, SFS Turbo shares, buckets"));
 }
 
 #[tokio::test]
@@ -187,7 +183,7 @@ async fn a_prepaid_pool_says_that_its_servers_stay() {
     site.delete(POOL).await.expect(202);
     site.gone(POOL).await;
     assert_eq!(leftovers(&site).await.len(), 2);
-    assert!(last_deletion(&site).await.contains("prepaid servers of pool workers"));
+    assert!(site.last_deletion().await.contains("prepaid servers of pool workers"));
 }
 
 #[tokio::test]
@@ -250,7 +246,7 @@ async fn an_attached_server_is_installed_once_and_outlives_its_node(site: Site) 
     site.delete(NODE).await.expect(202);
     site.gone(NODE).await;
     assert_eq!(leftovers(&site).await, [json!({"type": "server", "id": SERVER})]);
-    assert!(last_deletion(&site).await.contains(SERVER));
+    assert!(site.last_deletion().await.contains(SERVER));
 }
 
 async fn a_detached_pool_leaves_its_servers(site: Site) {

@@ -147,4 +147,9 @@ impl Api {
         items(&self.get(&format!("events?order=oldest&limit=500&{query}")).await.expect(200)["items"])
             .to_vec()
     }
+
+    /// The message of the newest `deleted` event.
+    pub async fn last_deletion(&self) -> String {
+        self.events("type=deleted").await.last().unwrap()["message"].as_str().unwrap().into()
+    }
 }

@@ -13,7 +13,7 @@ use crate::{
     cloud::{
         Memo, Result, Scope, Step, Update,
         tencent::{
-            api::{column, on_cluster, texts},
+            api::{column, on_cluster},
             lookup, upgrade,
         },
     },
@@ -52,8 +52,8 @@ pub fn under_way(cluster: &Object) -> Option<String> {
 }
 
 fn new_subnets(task: &Update<'_>) -> Value {
-    let present = texts(&task.object.spec, "/network/pod_subnet_ids");
-    let wanted = texts(&task.target, "/network/pod_subnet_ids");
+    let present = json::texts(&task.object.spec, "/network/pod_subnet_ids");
+    let wanted = json::texts(&task.target, "/network/pod_subnet_ids");
     let new: Vec<&str> = wanted.filter(|id| present.clone().all(|other| other != *id)).collect();
     json!({"VpcId": task.get("network.vpc_id"), "SubnetIds": new})
 }

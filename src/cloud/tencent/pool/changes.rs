@@ -7,7 +7,7 @@ use crate::{
     cloud::{
         Call, Result, Scope, Step, Update,
         tencent::{
-            api::{self, count, on_cluster},
+            api::{self, on_cluster},
             upgrade,
         },
     },
@@ -73,8 +73,11 @@ fn scaling_group(task: &Update<'_>) -> Call {
 /// So the autoscaler is stopped if it is to go, then: widen, resize, narrow.
 fn resize(task: &Update<'_>) -> (&'static str, Value) {
     let pool = &task.object.raw;
-    let (min, max, live) =
-        (count(pool, "/MinNodesNum"), count(pool, "/MaxNodesNum"), count(pool, "/DesiredNodesNum"));
+    let (min, max, live) = (
+        json::count(pool, "/MinNodesNum"),
+        json::count(pool, "/MaxNodesNum"),
+        json::count(pool, "/DesiredNodesNum"),
+    );
     let size = task.get("size").and_then(Value::as_u64).unwrap_or(live);
     match task.get("autoscaling") {
         None if task.object.get("autoscaling").is_some() => (MODIFY_POOL, json!({"EnableAutoscale": false})),

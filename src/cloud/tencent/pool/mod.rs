@@ -11,7 +11,7 @@ use serde_json::json;
 
 use self::table::{MODIFY_POOL, TABLE};
 use super::{
-    api::{self, column, count, on_cluster},
+    api::{self, column, on_cluster},
     machine::{self, WORKER},
     rules,
 };
@@ -20,6 +20,7 @@ use crate::{
     model::{
         errors::FieldErrors,
         field::Table,
+        json,
         object::Object,
         spec::{self, NodePoolSpec},
     },
@@ -107,7 +108,7 @@ impl Driver for Pools {
             });
         }
         // Servers that were attached are not the pool's to destroy. They stay in the cluster.
-        if count(&pool.raw, "/NodeCountSummary/ManuallyAdded/Total") > 0 {
+        if json::count(&pool.raw, "/NodeCountSummary/ManuallyAdded/Total") > 0 {
             let filters = json!({"Filters": [
                 {"Name": "nodepool-id", "Values": [pool.id]},
                 {"Name": "nodepool-instance-type", "Values": ["MANUALLY_ADDED"]},

@@ -6,7 +6,7 @@ use super::table::TABLE;
 use crate::{
     cloud::{
         CloudError, Result, Scope, Subject,
-        tencent::api::{self, Backing, Listing, count, on_cluster},
+        tencent::api::{self, Backing, Listing, on_cluster},
         wire,
     },
     model::{
@@ -38,7 +38,7 @@ const SCALING_GROUPS: Backing = Backing {
 /// This list has no pages.
 pub async fn list(scope: &Scope<'_>) -> Result<Vec<Object>> {
     let reply = scope.read(on_cluster("DescribeClusterNodePools", &scope.cluster().id, json!({}))).await?;
-    let total = count(&reply, "/TotalCount");
+    let total = json::count(&reply, "/TotalCount");
     let pools = wire::items(reply, "/NodePoolSet")?;
     if (pools.len() as u64) < total {
         return Err(CloudError::garbled("some of the pools that it counts"));
@@ -63,7 +63,7 @@ pub async fn inspect(scope: &Scope<'_>, subjects: &mut [Subject<'_>]) -> Result<
 }
 
 fn object(mut raw: Value) -> Result<Object> {
-    let total = |origin| count(&raw["NodeCountSummary"][origin], "/Total");
+    let total = |origin| json::count(&raw["NodeCountSummary"][origin], "/Total");
     raw["NodeCount"] = (total("AutoscalingAdded") + total("ManuallyAdded")).into();
     let mut object = wire::object(&TABLE, "/NodePoolId", state(&raw), raw)?;
     // A pool of a fixed size has bounds too.
@@ -77,7 +77,7 @@ fn object(mut raw: Value) -> Result<Object> {
 fn state(raw: &Value) -> State {
     let nodes = &raw["NodeCountSummary"]["AutoscalingAdded"];
     let (size, ready, present) =
-        (count(raw, "/DesiredNodesNum"), count(nodes, "/Normal"), count(nodes, "/Total"));
+        (json::count(raw, "/DesiredNodesNum"), json::count(nodes, "/Normal"), json::count(nodes, "/Total"));
     match (json::text(raw, "/LifeState").unwrap_or("no state"), json::text(raw, "/AutoscalingGroupStatus")) {
         ("deleting", _) => State::Deleting,
         ("normal", Some(word @ ("enabling" | "disabling"))) => {
