@@ -13,7 +13,7 @@ VSWITCHES = ["vsw-bp1a2b3c4d5e6f7g8h9i0"]
 def cluster(provider: str, name: str, number: int = 0) -> Json:
     """One in a hundred has the label `shard=7`."""
     pods = {"pod_cidrs": ["172.20.0.0/16"]}
-    specs = {
+    specs: dict[str, Json] = {
         "alibaba": {
             "region": "cn-hangzhou",
             "network": {

@@ -76,7 +76,7 @@ def kubernetes() -> Iterator[tuple[Client, list[int]]]:
         server = f"""--etcd-servers={store} --bind-address=127.0.0.1 --advertise-address=127.0.0.1
             --secure-port={port} --tls-cert-file={cert} --tls-private-key-file={key} --cert-dir={folder}
             --token-auth-file={folder}/tokens.csv --authorization-mode=RBAC --endpoint-reconciler-type=none
-            --service-account-issuer=https://bench.example.com --service-account-key-file={key}
+            --service-account-issuer=https://bench.example.com --service-account-key-file={cert}
             --service-account-signing-key-file={key} --service-cluster-ip-range=10.0.0.0/24
             --enable-priority-and-fairness=false --max-requests-inflight=0 --max-mutating-requests-inflight=0"""
         processes = [

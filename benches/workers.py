@@ -2,12 +2,14 @@
 
 import statistics
 import time
+from collections.abc import Callable
 from functools import partial
 
 from fleet import clusters_of_four_pools
 from rig import PROJECT, Fleetwright, Json, fleetwright, memory_mib, percentile, table, timed, until
 
 PROVIDERS = ("alibaba", "tencent", "huawei", "otc", "ionos")
+POOL_LISTS = ("DescribeClusterNodePools", "ListNodePools", "k8s_nodepools_get")
 CLUSTERS_PER_CLOUD = 400
 DRIFT_SECONDS = 20
 
@@ -50,9 +52,7 @@ def calls_per_check(service: Fleetwright) -> dict[str, float]:
 
     def counts(provider: str) -> tuple[int, int]:
         calls = service.sandbox.call("GET", f"/clouds/{provider}/calls")
-        lists = sum(
-            count for name, count in calls["operations"].items() if name.lower().endswith("nodepools")
-        )
+        lists = sum(calls["operations"].get(name, 0) for name in POOL_LISTS)
         return calls["reads"] + calls["writes"], lists
 
     time.sleep(DRIFT_SECONDS)
@@ -67,7 +67,7 @@ def calls_per_check(service: Fleetwright) -> dict[str, float]:
 
 def latencies(service: Fleetwright) -> str:
     path = f"{PROJECT}/clusters/ionos-000050"
-    requests = {
+    requests: dict[str, Callable[[int], tuple[str, str, Json]]] = {
         "get": lambda _: ("GET", path, None),
         "list": lambda _: ("GET", f"{PROJECT}/clusters?limit=100", None),
         "edit": lambda number: ("PATCH", path, {"labels": {"probe": f"{time.time():.0f}-{number}"}}),
