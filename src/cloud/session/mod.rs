@@ -107,7 +107,7 @@ impl Session {
     }
 
     pub fn scope<'a>(&'a self, region: &'a str) -> Scope<'a> {
-        Scope { session: self, region, cluster: None }
+        Scope { session: Opaque(self), region, cluster: None }
     }
 
     pub async fn permit(&self, call: &Call) -> Result<Permit> {
@@ -196,9 +196,22 @@ fn transport_error(error: reqwest::Error) -> CloudError {
 /// Where a driver is working: an account, a region and perhaps a cluster. It can only read.
 #[derive(Clone, Copy)]
 pub struct Scope<'a> {
-    session: &'a Session,
+    session: Opaque<'a>,
     pub region: &'a str,
     cluster: Option<&'a Object>,
+}
+
+/// Hides the database, HTTP and Kubernetes clients from the compiler, as the box around a read does.
+/// It would prove anew for each method of each driver that they are `Send`, which doubles build time.
+#[derive(Clone, Copy)]
+struct Opaque<'a>(&'a (dyn std::borrow::Borrow<Session> + Sync));
+
+impl std::ops::Deref for Opaque<'_> {
+    type Target = Session;
+
+    fn deref(&self) -> &Session {
+        self.0.borrow()
+    }
 }
 
 impl<'a> Scope<'a> {
@@ -224,7 +237,11 @@ impl<'a> Scope<'a> {
     }
 
     /// Makes a call that changes nothing.
-    pub async fn read(&self, call: Call) -> Result<Value> {
+    pub fn read(&self, call: Call) -> futures_util::future::BoxFuture<'_, Result<Value>> {
+        Box::pin(self.send_read(call))
+    }
+
+    async fn send_read(&self, call: Call) -> Result<Value> {
         let reply = match call.kubernetes {
             true => self.session.read_cluster(self, &call).await,
             false => self.session.read(self.region, &call).await,
