@@ -24,7 +24,7 @@ use uuid::Uuid;
 pub use self::{
     call::{Call, Reply, Request, Response},
     error::{Class, CloudError, Result},
-    session::{Clouds, LARGEST_REPLY, Scope, Session},
+    session::{Clouds, Index, LARGEST_REPLY, Scope, Session, SharedReads},
     task::{Create, Delete, Memo, Review, Step, Subject, Update},
 };
 use crate::kube;

@@ -1,16 +1,12 @@
 //! Reads what the planner needs to know, with as few calls as the clouds' lists allow.
 
-use std::{
-    collections::HashMap,
-    sync::{Arc, Mutex, PoisonError},
-    time::{Duration, Instant},
-};
+use std::{sync::Arc, time::Duration};
 
 use jiff::Timestamp;
 
 use super::{Clock, Member};
 use crate::{
-    cloud::{Driver, Result, Scope, Session, Subject},
+    cloud::{Driver, Result, Scope, Session, SharedReads, Subject},
     model::object::{Object, State},
     plan::View,
     store::Record,
@@ -23,24 +19,7 @@ pub struct Seen {
 }
 
 /// The latest cluster list of each account and region, shared by all their clusters.
-#[derive(Default)]
-pub struct ClusterLists(Mutex<HashMap<ListKey, SharedList>>);
-
-/// The account's id and generation, and the region.
-type ListKey = (uuid::Uuid, i64, String);
-type SharedList = Arc<tokio::sync::Mutex<Option<(Instant, Result<Arc<Vec<Object>>>)>>>;
-
-impl ClusterLists {
-    pub(super) fn evict(&self, older_than: Duration) {
-        let in_use = |list: &SharedList| {
-            let expired = |latest: &Option<(Instant, _)>| {
-                latest.as_ref().is_none_or(|(began, _)| began.elapsed() > older_than)
-            };
-            Arc::strong_count(list) > 1 || !list.try_lock().is_ok_and(|latest| expired(&latest))
-        };
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).retain(|_, list| in_use(list));
-    }
-}
+pub type ClusterLists = SharedReads<Result<Arc<Vec<Object>>>>;
 
 /// Reads one account's objects in one region.
 pub struct Observer<'a> {
@@ -83,23 +62,13 @@ impl<'a> Observer<'a> {
 
     /// The cluster from a list that began at `since` or later. Callers that overlap share one.
     pub async fn cluster_since(&self, cluster: &Member, since: Timestamp) -> Result<Seen> {
-        let key = (self.account.id(), self.account.stored.generation, self.region.to_owned());
-        let shared =
-            self.lists.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
-        let mut latest = shared.lock().await;
-        let (began, listed) = match &*latest {
-            // An error is shared only with those who waited for it.
-            Some((began, listed))
-                if self.clock.at(*began) >= since && (listed.is_ok() || *began >= self.clock.read_at) =>
-            {
-                (*began, listed.clone())
-            }
-            _ => {
-                let began = Instant::now();
-                latest.insert((began, cluster.driver.list(&self.scope()).await.map(Arc::new))).clone()
-            }
+        let key = format!("{} {} {}", self.account.id(), self.account.stored.generation, self.region);
+        // An error is shared only with those who waited for it.
+        let serves = |began, listed: &Result<_>| {
+            self.clock.at(began) >= since && (listed.is_ok() || began >= self.clock.read_at)
         };
-        drop(latest);
+        let list = async { cluster.driver.list(&self.scope()).await.map(Arc::new) };
+        let (began, listed) = self.lists.get(key, serves, list).await;
         let matters =
             |object: &&Object| cluster.claims(object) || object.name == cluster.desired.cloud_name();
         let seen =

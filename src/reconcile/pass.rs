@@ -31,6 +31,10 @@ pub(super) async fn run(workers: &Workers, claim: &Claim, clock: Clock) -> store
         stored.provider.ok_or_else(|| store::Error::Unreadable("a cluster has no provider".into()))?;
     let mut session = workers.clouds.session(provider, &account.document().spec, &account.secrets);
     stored_children.iter().chain([&stored]).for_each(|record| session.conceal(&record.secrets));
+    if !claim.lane.urgent {
+        let idle = claim.claimed_at().duration_since(claim.released_at()).try_into().unwrap_or_default();
+        session.share_reads(clock.read_at - settings.drift_interval.min(idle));
+    }
     let observer = Observer {
         session: &session,
         account: &account,

@@ -74,6 +74,7 @@ impl Workers {
                 alarms.pop();
             }
             workers.lists.evict(workers.settings.drift_interval);
+            workers.clouds.indexes.evict(workers.settings.drift_interval);
         }
         passes.join_all().await;
     }

@@ -1,6 +1,7 @@
 //! The one HTTP client: every call has a budget, a deadline, and its errors scrubbed of secrets.
 
 mod cluster;
+mod shared;
 
 use std::{
     collections::HashMap,
@@ -9,8 +10,10 @@ use std::{
     time::{Duration, Instant},
 };
 
+use futures_util::FutureExt;
 use serde_json::{Value, json};
 
+pub use self::shared::SharedReads;
 use super::{
     Call, Class, Cloud, CloudError, Reply, Request, Response, Result, budget::Budget, redact::Redactor,
 };
@@ -28,6 +31,9 @@ use crate::{
 pub const LARGEST_REPLY: usize = 64 * 1024 * 1024;
 const CATALOG_LIFETIME: Duration = Duration::from_secs(300);
 
+/// Objects by id, as JSON text, which takes a tenth of the room.
+pub type Index = HashMap<Box<str>, Box<str>>;
+
 /// What all calls of this process share.
 #[derive(Clone)]
 pub struct Clouds {
@@ -37,6 +43,7 @@ pub struct Clouds {
     pub timeout: Duration,
     catalogs: Arc<Mutex<HashMap<String, (Instant, Value)>>>,
     gateways: Arc<Gateways>,
+    pub indexes: Arc<SharedReads<Arc<Index>>>,
 }
 
 impl Clouds {
@@ -48,7 +55,14 @@ impl Clouds {
             .retry(reqwest::retry::never())
             .connect_timeout(timeout / 2)
             .build()?;
-        Ok(Clouds { http, store, timeout, catalogs: Arc::default(), gateways: Arc::default() })
+        Ok(Clouds {
+            http,
+            store,
+            timeout,
+            catalogs: Arc::default(),
+            gateways: Arc::default(),
+            indexes: Arc::default(),
+        })
     }
 
     /// `spec` is an account's, without its `secrets`.
@@ -61,6 +75,7 @@ impl Clouds {
             account,
             redactor: Redactor::default(),
             on_trial: false,
+            shares_since: None,
         };
         session.conceal(secrets);
         session
@@ -75,6 +90,7 @@ pub struct Session {
     budget: Budget,
     redactor: Redactor,
     on_trial: bool,
+    shares_since: Option<Instant>,
 }
 
 /// Leave to send one write now.
@@ -87,6 +103,11 @@ impl Session {
     /// kept from, the budget of a working key with the same id.
     pub fn on_trial(self) -> Session {
         Session { on_trial: true, ..self }
+    }
+
+    /// Lets [`Scope::read_shared`] answer with what was read for others at `since` or later.
+    pub fn share_reads(&mut self, since: Instant) {
+        self.shares_since = Some(since);
     }
 
     /// Keeps a resource's secrets out of errors too.
@@ -261,6 +282,14 @@ impl<'a> Scope<'a> {
         catalogs.retain(|_, (at, _)| at.elapsed() < CATALOG_LIFETIME);
         catalogs.insert(key, (Instant::now(), reply.clone()));
         Ok(reply)
+    }
+
+    /// A list of the whole region, which the drift checks of all its clusters share. It began after our
+    /// last write to this cluster. `None` outside a drift check, where nothing that old will do.
+    pub async fn read_shared(&self, name: &str, read: impl Future<Output = Index>) -> Option<Arc<Index>> {
+        let (since, clouds) = (self.session.shares_since?, &self.session.clouds);
+        let key = format!("{} {} {name}", self.session.budget.key, self.region);
+        Some(clouds.indexes.get(key, |began, _| began >= since, read.map(Arc::new)).await.1)
     }
 
     /// Reads one object by id, where "not found" is an answer.

@@ -1,19 +1,13 @@
 //! How Tencent's actions are worded and its lists are read.
 
-use std::collections::HashMap;
-
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::{
-    cloud::{Call, Result, Scope, Subject, wire},
-    model::{
-        field::{Read, Table},
-        json,
-        object::State,
-    },
+    cloud::{Call, Result, Scope, wire},
+    model::json,
 };
 
-const LARGEST_PAGE: usize = 100;
+pub const LARGEST_PAGE: usize = 100;
 
 pub fn version_of(service: &str) -> &'static str {
     match service {
@@ -50,18 +44,22 @@ impl Listing {
     }
 
     pub async fn read(&self, scope: &Scope<'_>, call: Call) -> Result<Vec<Value>> {
-        let page = |_, offset: usize| {
-            let mut parameters = call.body.clone().unwrap_or_default();
-            parameters["Offset"] = offset.into();
-            parameters["Limit"] = LARGEST_PAGE.into();
-            let call = call.clone().body(parameters);
-            async move {
-                let reply = scope.read(call).await?;
-                let total = reply.pointer(self.total).and_then(Value::as_u64);
-                Ok((wire::items(reply, self.items)?, total))
-            }
-        };
-        wire::all_pages(self.id, page).await
+        wire::all_pages(self.id, |_, offset| self.page(scope, &call, offset)).await
+    }
+
+    /// The items from `offset` on, and the total.
+    pub async fn page(
+        &self,
+        scope: &Scope<'_>,
+        call: &Call,
+        offset: usize,
+    ) -> Result<(Vec<Value>, Option<u64>)> {
+        let mut parameters = call.body.clone().unwrap_or_default();
+        parameters["Offset"] = offset.into();
+        parameters["Limit"] = LARGEST_PAGE.into();
+        let reply = scope.read(call.clone().body(parameters)).await?;
+        let total = reply.pointer(self.total).and_then(Value::as_u64);
+        Ok((wire::items(reply, self.items)?, total))
     }
 }
 
@@ -69,72 +67,6 @@ impl Listing {
 pub async fn instances(scope: &Scope<'_>, cluster_id: &str, parameters: Value) -> Result<Vec<Value>> {
     let call = on_cluster("DescribeClusterInstances", cluster_id, parameters);
     Listing::of("/InstanceSet", "/InstanceId").read(scope, call).await
-}
-
-/// Objects of another service that stand behind TKE's own, and are read by id in batches.
-pub struct Backing {
-    pub noun: &'static str,
-    pub service: &'static str,
-    pub action: &'static str,
-    pub ids_parameter: &'static str,
-    pub listing: Listing,
-    /// Where TKE's object names it.
-    pub named_at: &'static str,
-    /// Under which key of TKE's object the table's rows look for it.
-    pub key: &'static str,
-}
-
-pub const SERVERS: Backing = Backing {
-    noun: "server",
-    service: "cvm",
-    action: "DescribeInstances",
-    ids_parameter: "InstanceIds",
-    listing: Listing::of("/InstanceSet", "/InstanceId"),
-    named_at: "/InstanceId",
-    key: "Server",
-};
-
-impl Backing {
-    /// Those that stand behind `owners`, by id.
-    pub async fn read(&self, scope: &Scope<'_>, owners: &[&Value]) -> Result<HashMap<String, Value>> {
-        let ids: Vec<&str> = owners.iter().filter_map(|owner| json::text(owner, self.named_at)).collect();
-        let mut found = HashMap::new();
-        for batch in ids.chunks(LARGEST_PAGE) {
-            let call = action(self.service, self.action, json!({self.ids_parameter: batch}));
-            for item in self.listing.read(scope, call).await? {
-                found.insert(json::text(&item, self.listing.id).unwrap_or_default().into(), item);
-            }
-        }
-        Ok(found)
-    }
-
-    /// Completes those of `subjects` that `needs_it`.
-    pub async fn attach(
-        &self,
-        scope: &Scope<'_>,
-        table: &Table,
-        subjects: &mut [Subject<'_>],
-        needs_it: impl Fn(&Subject<'_>) -> bool,
-    ) -> Result<()> {
-        let needy: Vec<_> = subjects.iter_mut().filter(|subject| needs_it(subject)).collect();
-        let owners: Vec<&Value> = needy.iter().map(|subject| &subject.object.raw).collect();
-        let mut found = self.read(scope, &owners).await?;
-        for Subject { object, .. } in needy {
-            match json::text(&object.raw, self.named_at).and_then(|id| found.remove(id)) {
-                Some(item) => wire::attach(table, object, self.key, item),
-                // Comparing half an object would show drift that is not there.
-                None => object.state = State::Busy(format!("Tencent does not list its {}", self.noun)),
-            }
-        }
-        Ok(())
-    }
-}
-
-/// Whether a field that will be compared is read from what gets attached under `key`.
-pub fn wants_part(table: &Table, subject: &Subject<'_>, key: &str) -> bool {
-    let reads_part =
-        |read: &Read| matches!(read, Read::At(pointer) if pointer.split('/').nth(1) == Some(key));
-    table.iter().any(|row| row.is_planned() && reads_part(&row.read) && subject.wants(&row.path))
 }
 
 /// The text at `pointer` of each of `items`.

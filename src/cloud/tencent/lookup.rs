@@ -2,7 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::api::{self, SERVERS, column, on_cluster, tke};
+use super::{
+    api::{self, column, on_cluster, tke},
+    backing::SERVERS,
+};
 use crate::{
     cloud::{Class, CloudError, Result, Scope, wire},
     model::{

@@ -2,6 +2,7 @@
 
 mod addon;
 mod api;
+mod backing;
 mod cluster;
 mod codecs;
 mod errors;

@@ -9,7 +9,8 @@ use async_trait::async_trait;
 use serde_json::{Value, json};
 
 use super::{
-    api::{self, SERVERS, on_cluster},
+    api::{self, on_cluster},
+    backing::SERVERS,
     codecs::{self, LABELS, TAGS},
     machine::{self, WORKER, nested},
     rules,
@@ -127,11 +128,7 @@ impl Driver for Nodes {
     }
 
     async fn inspect(&self, scope: &Scope<'_>, subjects: &mut [Subject<'_>]) -> Result<()> {
-        SERVERS.attach(scope, &TABLE, subjects, |_| true).await?;
-        for Subject { object, .. } in subjects {
-            object.name = object.text("cloud_name").unwrap_or(&object.id).to_owned();
-        }
-        Ok(())
+        SERVERS.attach(scope, &TABLE, subjects.iter_mut().collect()).await
     }
 
     async fn create(&self, scope: &Scope<'_>, task: &Create<'_>) -> Result<Step> {

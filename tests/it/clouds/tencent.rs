@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{CLUSTER, POOL, Site, items, merged};
+use crate::support::{CLUSTER, POOL, Setup, Site, eventually, items, merged};
 
 const NODE: &str = "clusters/shop/nodes/single";
 
@@ -140,6 +140,56 @@ async fn a_drift_check_reads_only_what_the_specs_force() {
         "DescribeLaunchConfigurations",
     ];
     assert_eq!(operations, expected.into());
+}
+
+#[tokio::test]
+async fn the_clusters_of_a_region_share_all_lists_but_that_of_their_pools() {
+    const CLUSTERS: usize = 16;
+    let site = Site::with("tencent", Setup::default().with("DRIFT_INTERVAL", "3s")).await;
+    let names: Vec<String> = (0..CLUSTERS).map(|number| format!("shop-{number}")).collect();
+    for (number, name) in names.iter().enumerate() {
+        let spec = json!({"endpoint": null, "network": {"vpc_id": format!("vpc-{number:08}")}});
+        let pool = |pool| merged(&site.pool, json!({"cluster": name, "name": pool}));
+        let cluster = merged(&site.cluster, json!({"name": name, "spec": spec}));
+        site.apply(&[cluster, pool("a"), pool("b"), pool("c"), pool("d")]).await.expect(200);
+    }
+    for name in &names {
+        site.ready(&format!("clusters/{name}")).await;
+    }
+
+    // Each check of a cluster lists its pools once.
+    let after_checks = async |least: u64| {
+        let probe = async || {
+            let calls = site.cloud.get("calls").await;
+            let checks = calls["operations"]["DescribeClusterNodePools"].as_u64().unwrap();
+            let counts = (checks, calls["reads"].as_u64().unwrap());
+            (checks >= least).then_some(counts).ok_or(calls.to_string())
+        };
+        eventually("more drift checks", probe).await
+    };
+    let (checks_before, reads_before) = after_checks(after_checks(0).await.0 + CLUSTERS as u64).await;
+    let (checks, reads) = after_checks(checks_before + 2 * CLUSTERS as u64).await;
+    let per_resource = (reads - reads_before) as f64 / (5 * (checks - checks_before)) as f64;
+    assert!(per_resource <= 0.3, "{per_resource} calls for each resource");
+}
+
+#[tokio::test]
+async fn a_drift_check_finds_a_changed_launch_configuration_in_the_shared_list() {
+    let site = built().await;
+    let (cluster, pool) = (site.cloud.cluster().await, site.cloud.pool().await);
+    let watcher = "clusters/watcher/node-pools/workers";
+    site.apply(&[
+        merged(&site.cluster, json!({"name": "watcher", "cloud_id": cluster["id"]})),
+        merged(&site.pool, json!({"cluster": "watcher", "cloud_id": pool["id"]})),
+    ])
+    .await
+    .expect(200);
+    site.ready(watcher).await;
+
+    site.change(POOL, json!({"machine": {"security_group_ids": ["sg-efgh5678"]}})).await;
+    let status = site.status_with(watcher, "phase", "drifted").await;
+    assert_eq!(status["drift"][0]["observed"], json!(["sg-efgh5678"]));
+    site.assert_quiet().await;
 }
 
 #[tokio::test]

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use self::table::TABLE;
 use super::{
     api::{self, Listing, on_cluster, tke},
-    lookup,
+    backing, lookup,
     machine::MASTER,
 };
 use crate::{
@@ -65,7 +65,7 @@ impl Driver for Clusters {
             ];
             for (key, call) in parts {
                 let applies = key != "Auth" || subject.object.text("type") == Some("managed");
-                if applies && api::wants_part(&TABLE, subject, key) {
+                if applies && backing::wants_part(&TABLE, subject, key) {
                     wire::attach(&TABLE, subject.object, key, scope.read(call).await?);
                 }
             }

@@ -6,7 +6,10 @@ use super::table::TABLE;
 use crate::{
     cloud::{
         CloudError, Result, Scope, Subject,
-        tencent::api::{self, Backing, Listing, on_cluster},
+        tencent::{
+            api::{self, Listing, on_cluster},
+            backing::Backing,
+        },
         wire,
     },
     model::{
@@ -23,6 +26,7 @@ const LAUNCH_CONFIGURATIONS: Backing = Backing {
     listing: Listing::of("/LaunchConfigurationSet", "/LaunchConfigurationId"),
     named_at: "/LaunchConfigurationId",
     key: "Launch",
+    refine: add_mounts,
 };
 
 const SCALING_GROUPS: Backing = Backing {
@@ -33,6 +37,7 @@ const SCALING_GROUPS: Backing = Backing {
     listing: Listing::of("/AutoScalingGroupSet", "/AutoScalingGroupId"),
     named_at: "/AutoscalingGroupId",
     key: "Group",
+    refine: |_| {},
 };
 
 /// This list has no pages.
@@ -48,11 +53,9 @@ pub async fn list(scope: &Scope<'_>) -> Result<Vec<Object>> {
 
 pub async fn inspect(scope: &Scope<'_>, subjects: &mut [Subject<'_>]) -> Result<()> {
     for backing in [&LAUNCH_CONFIGURATIONS, &SCALING_GROUPS] {
-        let needs_it = |subject: &Subject<'_>| api::wants_part(&TABLE, subject, backing.key);
-        backing.attach(scope, &TABLE, subjects, needs_it).await?;
+        backing.attach_wanted(scope, &TABLE, subjects).await?;
     }
     for Subject { object, .. } in subjects {
-        add_mounts(object);
         if matches!(object.state, State::Settling(_))
             && let Some(reason) = scaling_failure(scope, object).await?
         {
