@@ -16,7 +16,6 @@ use sqlx::{
     Transaction,
     postgres::{PgConnectOptions, PgPoolOptions, PgQueryResult, PgRow, PgStatement, PgTypeInfo},
 };
-use url::Url;
 
 /// How long a query waits for a connection before the database counts as unavailable.
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -24,14 +23,14 @@ const PATIENCE: Duration = Duration::from_secs(5);
 #[derive(Clone, Debug)]
 pub struct Pool {
     connections: PgPool,
-    /// The URL has `pgbouncer=true`.
+    /// Or through another pooler.
     pub through_pgbouncer: bool,
 }
 
 impl Pool {
     /// Connects and migrates.
     pub async fn open(url: &str, connections: u32) -> anyhow::Result<Pool> {
-        let (options, through_pgbouncer) = options(url).context("the database URL is not valid")?;
+        let (options, through_pgbouncer) = options(url).await?;
         migrate(&options).await?;
         let connections = PgPoolOptions::new()
             .max_connections(connections)
@@ -56,31 +55,28 @@ impl Pool {
     }
 }
 
-fn options(url: &str) -> anyhow::Result<(PgConnectOptions, bool)> {
-    let mut url: Url = url.parse()?;
-    let (ours, theirs): (Vec<_>, Vec<_>) =
-        url.query_pairs().into_owned().partition(|(name, _)| name == "pgbouncer");
-    let through_pgbouncer = ours.last().map_or(Ok(false), |(_, value)| value.parse()).context("pgbouncer")?;
-    url.query_pairs_mut().clear().extend_pairs(theirs);
-
-    let mut options =
-        PgConnectOptions::from_url(&url)?.application_name("fleetwright").disable_statement_logging();
-    if through_pgbouncer {
-        // PgBouncer refuses a connection that sets `extra_float_digits`.
-        options = options.statement_cache_capacity(0).extra_float_digits(None);
+/// How to connect, and whether that is through a pooler.
+async fn options(url: &str) -> anyhow::Result<(PgConnectOptions, bool)> {
+    let options: PgConnectOptions = url.parse().context("the database URL is not valid")?;
+    // PgBouncer refuses a connection that sets `extra_float_digits`.
+    let options =
+        options.application_name("fleetwright").extra_float_digits(None).disable_statement_logging();
+    // A pool would hide the cause of a failure behind its timeout.
+    let mut connection = options.connect().await.context("cannot connect to the database")?;
+    // Only on a direct connection does the server get the name at start-up; a pooler sets it later, if at all.
+    let probe = "SELECT FROM pg_settings WHERE name = 'application_name' AND source = 'client'";
+    let pooled = sqlx::raw_sql(probe).fetch_all(&mut connection).await?.is_empty();
+    connection.close().await?;
+    if pooled {
+        tracing::info!("the database is behind a pooler, so no prepared statement is kept");
     }
-    Ok((options, through_pgbouncer))
+    Ok((if pooled { options.statement_cache_capacity(0) } else { options }, pooled))
 }
 
 /// Replicas that start together take turns. The lock ends with the transaction, unlike sqlx's own,
 /// which PgBouncer would leave on a server connection that has passed to someone else.
 async fn migrate(options: &PgConnectOptions) -> anyhow::Result<()> {
-    // A pool would hide the cause of a failure behind its timeout.
-    let mut connection = options.connect().await.map_err(|error| {
-        let is_pgbouncer = error.to_string().contains("unsupported startup parameter");
-        let advice = if is_pgbouncer { "; for PgBouncer, add ?pgbouncer=true to the URL" } else { "" };
-        anyhow::Error::new(error).context(format!("cannot connect to the database{advice}"))
-    })?;
+    let mut connection = options.connect().await?;
     let mut transaction = connection.begin().await?;
     transaction.execute("SELECT pg_advisory_xact_lock(hashtext('fleetwright.migrations'))").await?;
     let mut migrator = sqlx::migrate!();
