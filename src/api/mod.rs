@@ -52,8 +52,7 @@ pub fn router(service: Service, limits: Limits) -> Router {
     let admission = Admission::new(limits);
     let (routes, document) = routes();
     let document = Bytes::from(document);
-    let docs = SwaggerUi::new("/docs")
-        .config(Config::new(["/openapi.json"]).validator_url("none").persist_authorization(true));
+    let docs = SwaggerUi::new("/docs").config(Config::new(["/openapi.json"]).validator_url("none"));
     let router =
         routes.into_iter().fold(Router::new(), |router, route| route.mount(router, admission.clone()));
     let router = router
