@@ -16,7 +16,10 @@ use super::{
     serve::{self, Instance, Role, ServiceFlags, duration, positive, stop_on_signal},
 };
 use crate::{
-    model::kind::{Key, Kind},
+    model::{
+        kind::{Key, Kind},
+        spec::Provider,
+    },
     postgres,
     reconcile::Settings,
     sandbox::{Options, Sandbox},
@@ -124,6 +127,7 @@ fn welcome(connection: &DevConnection, control_url: &str, data_dir: Option<&Path
         .map(|dir| format!("FLEETWRIGHT_DATA_DIR={} ", quoted(&dir.to_string_lossy())))
         .unwrap_or_default();
     let link_token = utf8_percent_encode(token, const { &NON_ALPHANUMERIC.remove(b'_').remove(b'-') });
+    let accounts = Provider::ALL.iter().map(Provider::to_string).collect::<Vec<_>>().join(", ");
     let authorization = quoted(&format!("Authorization: Bearer {token}"));
     format!(
         "
@@ -132,7 +136,7 @@ Fleetwright is listening on {url}
   Console    {url}/#token={link_token}
   API docs   {url}/docs
   Sandbox    {control_url}/state
-  Project    {project}, with the accounts alibaba, tencent, huawei, otc and ionos
+  Project    {project}, with the accounts {accounts}
   Token      {token}
 
 The clouds are emulated, and they and the database start empty each time. In another terminal:

@@ -14,9 +14,8 @@ use tokio::runtime::{Builder, Runtime};
 const EXIT_CODES: &str =
     "Exit codes: 0 done; 1 failed; 2 bad usage; 3 timed out while waiting; 4 the plan has changes.";
 
-/// One REST API for managed Kubernetes on Alibaba, Tencent, Huawei, Open Telekom Cloud and IONOS
 #[derive(Parser)]
-#[command(version, max_term_width = 110, after_help = EXIT_CODES)]
+#[command(version, about, max_term_width = 110, after_help = EXIT_CODES)]
 struct Cli {
     #[command(subcommand)]
     command: Command,

@@ -78,6 +78,9 @@ pub trait Cloud: Sync {
 
     fn driver(&self, kind: Kind) -> Option<&'static dyn Driver>;
 
+    /// The resource types of its Terraform provider that `fleetwright import` takes.
+    fn terraform_types(&self) -> &'static [(&'static str, Kind)];
+
     /// Whether it passes signed calls on to a cluster's Kubernetes API, so that no kubeconfig is needed.
     fn relays_kubernetes(&self) -> bool {
         false

@@ -1,6 +1,4 @@
-//! `delete`, `scale`, `rollback` and `reconcile`.
-
-use std::{cmp::Reverse, io::IsTerminal};
+//! `scale`, `rollback` and `reconcile`.
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::{ArgGroup, Args};
@@ -8,9 +6,8 @@ use reqwest::{Method, RequestBuilder, header::IF_MATCH};
 use serde_json::{Value, json};
 
 use super::{
-    apply::dry,
-    http::{Client, code_of, status_of},
-    output::{self, age, counted, inert, label, table},
+    http::Client,
+    output::{age, inert, label, table},
     targets::Targets,
     wait::{Goal, Waiting},
 };
@@ -20,106 +17,9 @@ use crate::{
         document::{Resource, etag},
         event::Revision,
         json,
-        kind::{Key, Kind},
+        kind::Kind,
     },
 };
-
-#[derive(Args)]
-pub struct Delete {
-    #[command(flatten)]
-    targets: Targets,
-    /// Also delete what a cluster or namespace holds, managed or not
-    #[arg(long)]
-    cascade: bool,
-    /// Do not ask first
-    #[arg(long, short)]
-    yes: bool,
-    /// Check everything, and delete nothing
-    #[arg(long, conflicts_with = "wait")]
-    dry_run: bool,
-    #[command(flatten)]
-    waiting: Waiting,
-}
-
-impl Delete {
-    pub async fn run(self, client: &Client) -> Result<Exit> {
-        ensure!(self.targets.are_chosen(), "say what to delete: names, -f or -l");
-        let mut keys = self.check_all(client, self.targets.keys(client).await?).await?;
-        if !self.dry_run && !self.yes && !keys.is_empty() {
-            self.confirm(&keys)?;
-        }
-        // An account can go only once its clusters have, so it comes after the wait.
-        let holders = keys.split_off(keys.partition_point(|key| key.kind.is_reconciled()));
-        let mut outcomes = Vec::new();
-        let deleting = self.delete(client, &keys, &mut outcomes).await?;
-        let exit = self.waiting.follow(client, &deleting, Goal::Gone).await?;
-        if exit == Exit::Done {
-            self.delete(client, &holders, &mut outcomes).await?;
-        }
-        client.format.print(&json!({"resources": outcomes}), String::new)?;
-        Ok(exit)
-    }
-
-    /// Tries every delete dry, so that a refusal of the last does not come after the first is under way.
-    /// Gives those that exist, children first; one that goes with a cluster that is among them is left to it.
-    async fn check_all(&self, client: &Client, mut keys: Vec<Key>) -> Result<Vec<Key>> {
-        keys.sort_by_cached_key(|key| Reverse(key.clone()));
-        keys.dedup();
-        let mut present = Vec::new();
-        for key in &keys {
-            let has_company = |other: &Key| {
-                other.kind > key.kind
-                    && (!key.kind.is_reconciled() || other.cluster_key() == key.cluster_key())
-            };
-            let emptied_first = keys.iter().any(has_company);
-            match client.send(request(client, key, self.cascade || emptied_first, true)).await {
-                Err(error) if status_of(&error) == Some(404) && keys.len() > 1 => {
-                    eprintln!("{} is gone already", label(key))
-                }
-                Err(error) if emptied_first && code_of(&error) == Some("in_use") => present.push(key.clone()),
-                checked => present.push(checked.map(|_| key.clone())?),
-            }
-        }
-        let goes_with_cluster =
-            |key: &Key| self.cascade && key.kind.in_cluster() && present.contains(&key.cluster_key());
-        Ok(present.iter().filter(|key| !goes_with_cluster(key)).cloned().collect())
-    }
-
-    fn confirm(&self, keys: &[Key]) -> Result<()> {
-        ensure!(
-            std::io::stdin().is_terminal(),
-            "there is no terminal to ask on; add --yes to delete {}",
-            counted(keys.len(), "resource")
-        );
-        keys.iter().for_each(|key| eprintln!("  {}", label(key)));
-        let extent = if self.cascade { ", with all that is inside" } else { "" };
-        eprint!("Delete {}{extent}? [y/N] ", counted(keys.len(), "resource"));
-        let mut answer = String::new();
-        std::io::stdin().read_line(&mut answer)?;
-        ensure!(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"), "nothing was deleted");
-        Ok(())
-    }
-
-    /// Gives those that the clouds are still working on.
-    async fn delete(&self, client: &Client, keys: &[Key], outcomes: &mut Vec<Value>) -> Result<Vec<Key>> {
-        let mut deleting = Vec::new();
-        for key in keys {
-            let at_work = !self.dry_run
-                && client.send(request(client, key, self.cascade, false)).await?.status() == 202;
-            let outcome = if at_work { "deleting" } else { "deleted" };
-            deleting.extend(at_work.then(|| key.clone()));
-            outcomes.push(json!({"resource": label(key), "outcome": outcome}));
-            if client.format == output::Format::Table {
-                output::print(&format!("{} {outcome}{}\n", label(key), dry(self.dry_run)))?;
-            }
-        }
-        Ok(deleting)
-    }
-}
-
-fn request(client: &Client, key: &Key, cascade: bool, dry_run: bool) -> RequestBuilder {
-    client.request(Method::DELETE, &key.path()).query(&[("cascade", cascade), ("dry_run", dry_run)])
-}
 
 #[derive(Args)]
 #[command(group(ArgGroup::new("to").required(true).multiple(true).args(["size", "min", "max"])))]
@@ -238,14 +138,11 @@ impl Reconcile {
         ensure!(self.targets.are_chosen(), "say what to reconcile: names, -f or -l");
         let mut keys = self.targets.keys(client).await?;
         keys.retain(|key| key.kind.is_reconciled());
-        let (body, mut resources) =
-            (json!({"enforce": self.enforce, "recreate": self.recreate}), Vec::<Value>::new());
+        let body = json!({"enforce": self.enforce, "recreate": self.recreate});
+        let mut resources: Vec<Value> = Vec::new();
         for key in &keys {
-            resources.push(
-                client
-                    .json(client.request(Method::POST, &format!("{}/reconcile", key.path())).json(&body))
-                    .await?,
-            );
+            let request = client.request(Method::POST, &format!("{}/reconcile", key.path()));
+            resources.push(client.json(request.json(&body)).await?);
         }
         client.format.print(&json!({"items": resources}), || {
             keys.iter().map(|key| format!("{} reconciling\n", label(key))).collect()

@@ -7,6 +7,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use clap::Args;
 use serde_json::Value;
 
 use super::{http::Refusal, output};
@@ -15,6 +16,13 @@ use crate::model::{
     kind::{Key, Kind},
     yaml::{self, Node},
 };
+
+#[derive(Args)]
+pub struct Files {
+    /// Files or folders of YAML or JSON; `-` is standard input
+    #[arg(short = 'f', long = "filename", alias = "file", value_name = "PATH", required = true, num_args = 1..)]
+    pub paths: Vec<PathBuf>,
+}
 
 /// A document, and where it came from.
 pub struct Source {
@@ -67,6 +75,10 @@ pub fn read(paths: &[PathBuf]) -> Result<Vec<Source>> {
         paths.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>().join(", ")
     );
     Ok(sources)
+}
+
+pub fn documents(sources: &[Source]) -> Vec<Value> {
+    sources.iter().map(|source| source.document.clone()).collect()
 }
 
 /// The text of a file, or of standard input for `-`.

@@ -13,7 +13,11 @@ use super::output::Format;
 use crate::{
     api::Problem,
     cli::local::{self, DevConnection},
-    model::{document::Page, formats},
+    model::{
+        document::{Page, Resource},
+        formats,
+        kind::{Key, Kind},
+    },
 };
 
 const DEFAULT_URL: &str = "http://127.0.0.1:7070";
@@ -186,6 +190,38 @@ impl Client {
 
     pub async fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T> {
         self.json(self.request(Method::GET, path)).await
+    }
+
+    /// The resources of a kind that match `query`, in all of the project's clusters.
+    pub async fn resources(&self, kind: Kind, query: &[(&str, Option<&str>)]) -> Result<Vec<Resource>> {
+        let path = match kind {
+            Kind::Project => Key::project("").collection_path(),
+            _ => format!("/v1/projects/{}/{}s", self.project().await?, kind.slug()),
+        };
+        self.list(&path, query).await
+    }
+
+    /// What lives in a resource, or depends on it.
+    pub async fn children(&self, parent: &Key) -> Result<Vec<Resource>> {
+        let cluster = parent.cluster_key().name;
+        let (kinds, filter): (Vec<Kind>, _) = match parent.kind {
+            Kind::Project => return self.list(&format!("{}/accounts", parent.path()), &[]).await,
+            Kind::Account => (vec![Kind::Cluster], ("account", Some(parent.name.as_str()))),
+            Kind::Cluster | Kind::NodePool | Kind::Namespace => {
+                (Kind::children().collect(), ("cluster", Some(cluster.as_str())))
+            }
+            _ => return Ok(Vec::new()),
+        };
+        let mut found = Vec::new();
+        for kind in kinds {
+            found.extend(self.resources(kind, &[filter]).await?);
+        }
+        found.retain(|child| match parent.kind {
+            Kind::NodePool => child.stored.document.spec["pool"] == parent.name,
+            Kind::Namespace => child.stored.document.namespace == parent.name,
+            _ => true,
+        });
+        Ok(found)
     }
 
     /// Every page of a list.

@@ -3,12 +3,18 @@
 mod adopt;
 mod apply;
 mod change;
+mod delete;
+mod describe;
 mod events;
 mod files;
+mod get;
 mod http;
+mod import;
+mod kubeconfig;
 mod output;
+mod plan;
+mod progress;
 mod rollouts;
-mod show;
 mod targets;
 mod terraform;
 mod tokens;
@@ -26,15 +32,15 @@ pub enum Command {
     /// Create or replace the resources in some files, all or nothing
     Apply(apply::Apply),
     /// Show what applying some files would change in the clouds
-    Plan(apply::Preview),
+    Plan(plan::Preview),
     /// List resources, or show some
-    Get(show::Get),
+    Get(get::Get),
     /// Show a resource with its children and recent events
-    Describe(show::Describe),
+    Describe(describe::Describe),
     /// Wait until resources are at rest, or are gone if they are being deleted
     Wait(wait::Wait),
     /// Delete resources
-    Delete(change::Delete),
+    Delete(delete::Delete),
     /// Resize a node pool
     Scale(change::Scale),
     /// Put an earlier revision of a resource back
@@ -42,13 +48,13 @@ pub enum Command {
     /// Look at resources now, and retry what failed
     Reconcile(change::Reconcile),
     /// Print a cluster's kubeconfig
-    Kubeconfig(show::FetchKubeconfig),
+    Kubeconfig(kubeconfig::FetchKubeconfig),
     /// List or follow events
     Events(events::Events),
     /// Print documents that adopt what an account runs and no record manages
     Discover(adopt::Discover),
     /// Print documents that adopt what a Terraform state holds
-    Import(adopt::Import),
+    Import(import::Import),
     /// Print the project's clusters and all that is in them as documents
     Export,
     /// Raise the version of many clusters, wave by wave

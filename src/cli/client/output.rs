@@ -4,7 +4,7 @@ use std::io::Write;
 
 use anyhow::Result;
 use clap::ValueEnum;
-use console::{Style, measure_text_width};
+use console::{Style, StyledObject, measure_text_width};
 use jiff::Timestamp;
 use serde::{Serialize, Serializer};
 use serde_json::Value;
@@ -104,8 +104,8 @@ pub fn label(key: &Key) -> String {
     format!("{}/{}", key.kind.slug(), key.full_name())
 }
 
-pub fn phase_style(phase: Phase) -> Style {
-    match phase {
+pub fn coloured(phase: Phase) -> StyledObject<Phase> {
+    let style = match phase {
         Phase::Ready | Phase::Done => Style::new().green(),
         Phase::Failed | Phase::Missing | Phase::Halted => Style::new().red(),
         Phase::Drifted | Phase::Stalled => Style::new().yellow(),
@@ -113,7 +113,8 @@ pub fn phase_style(phase: Phase) -> Style {
         Phase::Pending | Phase::Creating | Phase::Updating | Phase::Deleting | Phase::Running => {
             Style::new().cyan()
         }
-    }
+    };
+    style.apply_to(phase)
 }
 
 /// How long ago, in its largest unit.
@@ -129,4 +130,9 @@ pub fn age(time: Timestamp) -> String {
 /// `1 resource`, `2 resources`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// The remark on an outcome that was only tried.
+pub fn dry(dry_run: bool) -> &'static str {
+    if dry_run { " (dry run)" } else { "" }
 }

@@ -3,15 +3,14 @@
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
-use clap::Subcommand;
-use reqwest::Method;
+use clap::{Args, Subcommand};
+use reqwest::{Method, RequestBuilder};
 use serde_json::{Value, json};
 
 use super::{
-    apply::dry,
+    get,
     http::{Client, name},
-    output::{self, inert, label, phase_style, table},
-    show,
+    output::{self, coloured, dry, inert, label, table},
     wait::{Goal, Waiting},
 };
 use crate::{
@@ -27,31 +26,9 @@ use crate::{
 #[derive(Subcommand)]
 pub enum Rollouts {
     /// Raise the version of many clusters, wave by wave
-    Start {
-        #[arg(value_parser = name)]
-        name: String,
-        /// The version to raise them to
-        #[arg(long)]
-        version: String,
-        /// Which clusters, by their labels. By default, all
-        #[arg(short = 'l', long, default_value = "", hide_default_value = true)]
-        selector: String,
-        /// A wave, in order: a selector, optionally with `;max-parallel=N` and `;soak=DURATION`. Empty is all that are left
-        #[arg(long = "wave", value_name = "WAVE", value_parser = wave)]
-        waves: Vec<Value>,
-        /// The most clusters of a wave that upgrade at once, unless the wave says otherwise
-        #[arg(long, default_value_t = 1)]
-        max_parallel: u32,
-        /// How long a wave must have been ready before the next starts, unless the wave says otherwise
-        #[arg(long, value_parser = duration, value_name = "DURATION")]
-        soak: Option<Duration>,
-        /// Only show the waves, each cluster's steps, and what would be skipped
-        #[arg(long, conflicts_with = "wait")]
-        dry_run: bool,
-        #[command(flatten)]
-        waiting: Waiting,
-    },
+    Start(Start),
     /// Show a rollout cluster by cluster, or list all
+    #[command(mut_arg("wait", |wait| wait.requires("name")))]
     Status {
         #[arg(value_parser = name)]
         name: Option<String>,
@@ -77,57 +54,90 @@ pub enum Rollouts {
     },
 }
 
+#[derive(Args)]
+pub struct Start {
+    #[arg(value_parser = name)]
+    name: String,
+    /// The version to raise them to
+    #[arg(long)]
+    version: String,
+    /// Which clusters, by their labels. By default, all
+    #[arg(short = 'l', long, default_value = "", hide_default_value = true)]
+    selector: String,
+    /// A wave, in order: a selector, optionally with `;max-parallel=N` and `;soak=DURATION`. Empty is all that are left
+    #[arg(long = "wave", value_name = "WAVE", value_parser = wave)]
+    waves: Vec<Value>,
+    /// The most clusters of a wave that upgrade at once, unless the wave says otherwise
+    #[arg(long, default_value_t = 1)]
+    max_parallel: u32,
+    /// How long a wave must have been ready before the next starts, unless the wave says otherwise
+    #[arg(long, value_parser = duration, value_name = "DURATION")]
+    soak: Option<Duration>,
+    /// Only show the waves, each cluster's steps, and what would be skipped
+    #[arg(long, conflicts_with = "wait")]
+    dry_run: bool,
+    #[command(flatten)]
+    waiting: Waiting,
+}
+
+impl Start {
+    fn document(&self) -> Value {
+        let defaults = json!({"max_parallel": self.max_parallel, "soak": self.soak.map(formats::Duration)});
+        let mut waves = vec![defaults; self.waves.len().max(1)];
+        for (whole, given) in waves.iter_mut().zip(&self.waves) {
+            json_patch::merge(whole, given);
+        }
+        json!({"name": self.name, "spec": {"version": self.version, "selector": self.selector, "waves": waves}})
+    }
+}
+
 impl Rollouts {
     pub async fn run(self, client: &Client) -> Result<Exit> {
         let project = client.project().await?;
-        let key = |name: &str| Key::new(Kind::Rollout, project, name);
-        let pause = |name: &str, paused: bool| {
-            client.request(Method::PATCH, &key(name).path()).json(&json!({"spec": {"paused": paused}}))
-        };
-        let (request, done, waiting) = match self {
-            Rollouts::Start { name, version, selector, mut waves, max_parallel, soak, dry_run, waiting } => {
-                waves.resize(waves.len().max(1), json!({}));
-                let filled = |wave: &Value| {
-                    let mut whole =
-                        json!({"max_parallel": max_parallel, "soak": soak.map(formats::Duration)});
-                    json_patch::merge(&mut whole, wave);
-                    whole
-                };
-                let spec = json!({"version": version, "selector": selector, "waves": waves.iter().map(filled).collect::<Value>()});
-                let request =
-                    client.request(Method::POST, &key("").collection_path()).query(&[("dry_run", dry_run)]);
-                (request.json(&json!({"name": name, "spec": spec})), dry(dry_run), Some(waiting))
+        let request =
+            |method, name: &str| client.request(method, &Key::new(Kind::Rollout, project, name).path());
+        let pause =
+            |name, paused: bool| request(Method::PATCH, name).json(&json!({"spec": {"paused": paused}}));
+        match &self {
+            Rollouts::Start(start) => {
+                let post = client.in_project(Method::POST, "rollouts").await?.json(&start.document());
+                let post = post.query(&[("dry_run", start.dry_run)]);
+                show(client, post, Some(&start.waiting), start.dry_run).await
             }
             Rollouts::Status { name: Some(name), waiting } => {
-                (client.request(Method::GET, &key(&name).path()), "", Some(waiting))
+                show(client, request(Method::GET, name), Some(waiting), false).await
             }
-            Rollouts::Pause { name } => (pause(&name, true), "", None),
-            Rollouts::Resume { name, waiting } => (pause(&name, false), "", Some(waiting)),
             Rollouts::Status { name: None, .. } => {
-                let all: Vec<Resource> = client.list(&key("").collection_path(), &[]).await?;
-                return client
-                    .format
-                    .print(&json!({"items": all}), || show::tables(&all))
-                    .map(|()| Exit::Done);
+                get::print_list(client, &client.resources(Kind::Rollout, &[]).await?).map(|()| Exit::Done)
+            }
+            Rollouts::Pause { name } => show(client, pause(name, true), None, false).await,
+            Rollouts::Resume { name, waiting } => {
+                show(client, pause(name, false), Some(waiting), false).await
             }
             Rollouts::Cancel { name } => {
-                client.send(client.request(Method::DELETE, &key(&name).path())).await?;
+                client.send(request(Method::DELETE, name)).await?;
                 let outcome = json!({"name": name, "outcome": "cancelled"});
-                return client
-                    .format
-                    .print(&outcome, || format!("rollout/{name} cancelled\n"))
-                    .map(|()| Exit::Done);
+                client.format.print(&outcome, || format!("rollout/{name} cancelled\n")).map(|()| Exit::Done)
             }
-        };
-        let mut rollout: Resource = client.json(request).await?;
-        let mut exit = Exit::Done;
-        if let Some(waiting) = waiting.filter(|waiting| waiting.wait) {
-            exit = waiting.follow(client, &[rollout.stored.key()], Goal::Rest).await?;
-            rollout = client.get(&rollout.stored.key().path()).await?;
         }
-        client.format.print(&rollout, || overview(&rollout, done))?;
-        Ok(exit)
     }
+}
+
+/// Prints the rollout that `request` answers with, or how it stands after the wait.
+async fn show(
+    client: &Client,
+    request: RequestBuilder,
+    waiting: Option<&Waiting>,
+    dry_run: bool,
+) -> Result<Exit> {
+    let mut rollout: Resource = client.json(request).await?;
+    let mut exit = Exit::Done;
+    if let Some(waiting) = waiting.filter(|waiting| waiting.wait) {
+        exit = waiting.follow(client, &[rollout.stored.key()], Goal::Rest).await?;
+        rollout = client.get(&rollout.stored.key().path()).await?;
+    }
+    client.format.print(&rollout, || overview(&rollout, dry_run))?;
+    Ok(exit)
 }
 
 fn wave(text: &str) -> Result<Value> {
@@ -145,7 +155,7 @@ fn wave(text: &str) -> Result<Value> {
     Ok(wave)
 }
 
-fn overview(rollout: &Resource, remark: &str) -> String {
+fn overview(rollout: &Resource, dry_run: bool) -> String {
     let (status, version) = (&rollout.status, output::cell(&rollout.stored.document.spec["version"]));
     let message =
         status.report.message.as_deref().map(|message| format!(": {}", inert(message))).unwrap_or_default();
@@ -160,7 +170,8 @@ fn overview(rollout: &Resource, remark: &str) -> String {
             note,
         ]
     };
-    let phase = phase_style(status.phase).apply_to(status.phase);
+    let (verb, phase, remark) =
+        (if dry_run { "would be" } else { "is" }, coloured(status.phase), dry(dry_run));
     let clusters = table("WAVE CLUSTER STATE STEPS NOTE", status.report.rollout.clusters.iter().map(row));
-    format!("{} to {version} is {phase}{message}{remark}\n\n{clusters}", label(&rollout.stored.key()))
+    format!("{} to {version} {verb} {phase}{message}{remark}\n\n{clusters}", label(&rollout.stored.key()))
 }

@@ -111,14 +111,10 @@ impl Targets {
     }
 
     async fn find(&self, client: &Client, kind: Kind, name_prefix: Option<&str>) -> Result<Vec<Resource>> {
-        let path = match kind {
-            Kind::Project => Key::project("").collection_path(),
-            _ => format!("/v1/projects/{}/{}s", client.project().await?, kind.slug()),
-        };
         let cluster = self.cluster.as_deref().filter(|_| kind.in_cluster());
         let query =
             [("labels", self.selector.as_deref()), ("cluster", cluster), ("name_prefix", name_prefix)];
-        let mut found: Vec<Resource> = client.list(&path, &query).await?;
+        let mut found = client.resources(kind, &query).await?;
         found.retain(|resource| self.holds(&resource.stored.key()));
         Ok(found)
     }

@@ -3,36 +3,10 @@
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
-use crate::model::{json, kind::Kind, spec::Provider};
-
-/// Each resource type that is one of our kinds.
-const TYPES: &[(&str, Provider, Kind)] = &[
-    ("alicloud_cs_kubernetes", Provider::Alibaba, Kind::Cluster),
-    ("alicloud_cs_managed_kubernetes", Provider::Alibaba, Kind::Cluster),
-    ("alicloud_cs_serverless_kubernetes", Provider::Alibaba, Kind::Cluster),
-    ("alicloud_cs_kubernetes_node_pool", Provider::Alibaba, Kind::NodePool),
-    ("alicloud_cs_kubernetes_addon", Provider::Alibaba, Kind::Addon),
-    ("tencentcloud_kubernetes_cluster", Provider::Tencent, Kind::Cluster),
-    ("tencentcloud_kubernetes_node_pool", Provider::Tencent, Kind::NodePool),
-    ("tencentcloud_kubernetes_scale_worker", Provider::Tencent, Kind::Node),
-    ("tencentcloud_kubernetes_cluster_attachment", Provider::Tencent, Kind::Node),
-    ("tencentcloud_kubernetes_addon", Provider::Tencent, Kind::Addon),
-    ("tencentcloud_kubernetes_addon_attachment", Provider::Tencent, Kind::Addon),
-    ("huaweicloud_cce_cluster", Provider::Huawei, Kind::Cluster),
-    ("huaweicloud_cce_node_pool", Provider::Huawei, Kind::NodePool),
-    ("huaweicloud_cce_node", Provider::Huawei, Kind::Node),
-    ("huaweicloud_cce_node_attach", Provider::Huawei, Kind::Node),
-    ("huaweicloud_cce_addon", Provider::Huawei, Kind::Addon),
-    ("huaweicloud_cce_namespace", Provider::Huawei, Kind::Namespace),
-    ("huaweicloud_cce_pvc", Provider::Huawei, Kind::VolumeClaim),
-    ("opentelekomcloud_cce_cluster", Provider::Otc, Kind::Cluster),
-    ("opentelekomcloud_cce_node_pool", Provider::Otc, Kind::NodePool),
-    ("opentelekomcloud_cce_node", Provider::Otc, Kind::Node),
-    ("opentelekomcloud_cce_node_attach", Provider::Otc, Kind::Node),
-    ("opentelekomcloud_cce_addon", Provider::Otc, Kind::Addon),
-    ("ionoscloud_k8s_cluster", Provider::Ionos, Kind::Cluster),
-    ("ionoscloud_k8s_node_pool", Provider::Ionos, Kind::NodePool),
-];
+use crate::{
+    cloud,
+    model::{json, kind::Kind, spec::Provider},
+};
 
 /// One instance of a resource in the state.
 pub struct Instance {
@@ -67,7 +41,7 @@ pub fn read(text: &str) -> Result<(Vec<Instance>, Vec<String>)> {
     let (mut found, mut skipped) = (Vec::new(), Vec::new());
     for resource in json::list(&state, "/resources").iter().filter(|resource| resource["mode"] == "managed") {
         let type_name = json::text(resource, "/type").unwrap_or_default();
-        let known = TYPES.iter().find(|(name, ..)| *name == type_name.trim_end_matches("_v3"));
+        let known = meaning(type_name);
         for instance in json::list(resource, "/instances") {
             let module =
                 json::text(resource, "/module").map(|module| format!("{module}.")).unwrap_or_default();
@@ -75,7 +49,7 @@ pub fn read(text: &str) -> Result<(Vec<Instance>, Vec<String>)> {
             let address =
                 format!("{module}{type_name}.{}{index}", json::text(resource, "/name").unwrap_or_default());
             match known.filter(|_| instance.get("deposed").is_none()) {
-                Some(&(_, provider, kind)) => {
+                Some((provider, kind)) => {
                     found.push(read_instance(address, provider, kind, &instance["attributes"]))
                 }
                 None => skipped.push(address),
@@ -83,6 +57,14 @@ pub fn read(text: &str) -> Result<(Vec<Instance>, Vec<String>)> {
         }
     }
     Ok((found, skipped))
+}
+
+/// The cloud and kind of a resource type, if it is one of ours.
+fn meaning(type_name: &str) -> Option<(Provider, Kind)> {
+    Provider::ALL.iter().find_map(|&provider| {
+        let types = cloud::of(provider).terraform_types();
+        types.iter().find(|(name, _)| *name == type_name).map(|&(_, kind)| (provider, kind))
+    })
 }
 
 fn read_instance(address: String, provider: Provider, kind: Kind, attributes: &Value) -> Instance {

@@ -1,16 +1,16 @@
-//! Waiting for resources, with progress: live on a terminal, plain lines in a pipe.
+//! `wait`, and the `--wait` of other commands.
 
-use std::{io::IsTerminal, time::Duration};
+use std::time::Duration;
 
 use anyhow::Result;
 use clap::Args;
 use futures_util::{StreamExt, TryStreamExt, stream};
-use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 use tokio::time::{Instant, timeout_at};
 
 use super::{
     http::{Client, is_passing, status_of},
-    output::{self, counted, label, phase_style},
+    output::{self, coloured, counted, label},
+    progress::Board,
     targets::Targets,
 };
 use crate::{
@@ -22,9 +22,14 @@ use crate::{
     },
 };
 
-/// More resources than this share one bar.
-const MOST_LINES: usize = 30;
 const CONCURRENT_WAITS: usize = 64;
+
+#[derive(Args)]
+struct Patience {
+    /// How long to wait
+    #[arg(long, env = "FLEETWRIGHT_TIMEOUT", default_value = "1h", value_parser = duration, value_name = "DURATION")]
+    timeout: Duration,
+}
 
 #[derive(Args)]
 pub struct Wait {
@@ -33,15 +38,14 @@ pub struct Wait {
     /// Wait for them to be gone, which they may be already
     #[arg(long, alias = "deleted")]
     gone: bool,
-    /// How long to wait
-    #[arg(long, env = "FLEETWRIGHT_TIMEOUT", default_value = "1h", value_parser = duration, value_name = "DURATION")]
-    timeout: Duration,
+    #[command(flatten)]
+    patience: Patience,
 }
 
 impl Wait {
     pub async fn run(self, client: &Client) -> Result<Exit> {
         let goal = if self.gone { Goal::Gone } else { Goal::Rest };
-        until(client, &self.targets.keys(client).await?, goal, self.timeout).await
+        until(client, &self.targets.keys(client).await?, goal, self.patience.timeout).await
     }
 }
 
@@ -51,15 +55,14 @@ pub struct Waiting {
     /// Wait until the clouds have done it
     #[arg(long, short)]
     pub wait: bool,
-    /// How long to wait
-    #[arg(long, env = "FLEETWRIGHT_TIMEOUT", default_value = "1h", value_parser = duration, value_name = "DURATION")]
-    timeout: Duration,
+    #[command(flatten)]
+    patience: Patience,
 }
 
 impl Waiting {
     pub async fn follow(&self, client: &Client, keys: &[Key], goal: Goal) -> Result<Exit> {
         if self.wait && !keys.is_empty() {
-            until(client, keys, goal, self.timeout).await
+            until(client, keys, goal, self.patience.timeout).await
         } else {
             Ok(Exit::Done)
         }
@@ -93,9 +96,13 @@ async fn until(client: &Client, keys: &[Key], goal: Goal, timeout: Duration) -> 
     let ends: Vec<(&Key, End)> =
         stream::iter(watches).buffer_unordered(CONCURRENT_WAITS).try_collect().await?;
     drop(board);
+    Ok(conclude(&ends, goal, started.elapsed()))
+}
 
+/// Says what went wrong, or else that all is well. A failure outranks a timeout.
+fn conclude(ends: &[(&Key, End)], goal: Goal, elapsed: Duration) -> Exit {
     let mut exit = Exit::Done;
-    for (key, end) in &ends {
+    for (key, end) in ends {
         match end {
             End::Rest(status) if goal == Goal::Gone || status.deleting || is_bad(status) => {
                 eprintln!("{} is {}", label(key), describe(status));
@@ -118,9 +125,9 @@ async fn until(client: &Client, keys: &[Key], goal: Goal, timeout: Duration) -> 
         } else {
             "at rest"
         };
-        eprintln!("{} {state} after {:.1?}", counted(ends.len(), "resource"), started.elapsed());
+        eprintln!("{} {state} after {elapsed:.1?}", counted(ends.len(), "resource"));
     }
-    Ok(exit)
+    exit
 }
 
 async fn watch(
@@ -169,63 +176,12 @@ fn is_bad(status: &Status) -> bool {
 }
 
 fn describe(status: &Status) -> String {
-    let phase = phase_style(status.phase).for_stderr().apply_to(status.phase);
+    let phase = coloured(status.phase).for_stderr();
     let others = status.report.children.iter().filter(|(phase, _)| *phase != Phase::Ready.as_str());
     let others: Vec<String> = others.map(|(phase, count)| format!("{count} {phase}")).collect();
     match &status.report.message {
         Some(message) => format!("{phase}: {}", output::inert(message)),
         None if others.is_empty() => phase.to_string(),
         None => format!("{phase}, with children: {}", others.join(", ")),
-    }
-}
-
-/// Shows progress on standard error.
-enum Board {
-    Plain,
-    Lines(Vec<ProgressBar>),
-    Bar(ProgressBar),
-}
-
-impl Board {
-    fn new(keys: &[Key]) -> Board {
-        let style = |template| {
-            ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar())
-        };
-        let terminal = console::Term::stderr();
-        if !std::io::stderr().is_terminal() {
-            return Board::Plain;
-        }
-        if keys.len() > MOST_LINES.min(usize::from(terminal.size().0).saturating_sub(2)) {
-            return Board::Bar(
-                ProgressBar::new(keys.len() as u64).with_style(style("{bar:30} {pos}/{len} {wide_msg}")),
-            );
-        }
-        let (lines, width) =
-            (MultiProgress::new(), keys.iter().map(|key| label(key).len()).max().unwrap_or(0));
-        let line = |key| {
-            let style = style("{spinner:.cyan} {prefix}  {wide_msg}").tick_chars("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏•");
-            let line = lines.add(
-                ProgressBar::new_spinner().with_style(style).with_prefix(format!("{:width$}", label(key))),
-            );
-            line.enable_steady_tick(Duration::from_millis(100));
-            line
-        };
-        Board::Lines(keys.iter().map(line).collect())
-    }
-
-    fn show(&self, line: usize, key: &Key, state: &str) {
-        match self {
-            Board::Plain => eprintln!("{} {state}", label(key)),
-            Board::Lines(lines) => lines[line].set_message(state.to_owned()),
-            Board::Bar(bar) => bar.set_message(format!("{} {state}", label(key))),
-        }
-    }
-
-    fn finish(&self, line: usize) {
-        match self {
-            Board::Plain => {}
-            Board::Lines(lines) => lines[line].finish(),
-            Board::Bar(bar) => bar.inc(1),
-        }
     }
 }

@@ -50,6 +50,16 @@ impl Cloud for Alibaba {
         }
     }
 
+    fn terraform_types(&self) -> &'static [(&'static str, Kind)] {
+        &[
+            ("alicloud_cs_kubernetes", Kind::Cluster),
+            ("alicloud_cs_managed_kubernetes", Kind::Cluster),
+            ("alicloud_cs_serverless_kubernetes", Kind::Cluster),
+            ("alicloud_cs_kubernetes_node_pool", Kind::NodePool),
+            ("alicloud_cs_kubernetes_addon", Kind::Addon),
+        ]
+    }
+
     fn check_region(&self, _: &AccountSpec, region: &str) -> Result<(), String> {
         let well_formed = region.contains('-') && crate::model::formats::name(region).is_ok();
         well_formed.then_some(()).ok_or_else(|| "must be an Alibaba Cloud region such as cn-hangzhou".into())

@@ -96,6 +96,29 @@ impl Cloud for Cce {
         }
     }
 
+    fn terraform_types(&self) -> &'static [(&'static str, Kind)] {
+        match self {
+            Cce::Huawei => &[
+                ("huaweicloud_cce_cluster", Kind::Cluster),
+                ("huaweicloud_cce_node_pool", Kind::NodePool),
+                ("huaweicloud_cce_node", Kind::Node),
+                ("huaweicloud_cce_node_attach", Kind::Node),
+                ("huaweicloud_cce_addon", Kind::Addon),
+                ("huaweicloud_cce_namespace", Kind::Namespace),
+                ("huaweicloud_cce_pvc", Kind::VolumeClaim),
+                ("huaweicloud_cce_cluster_v3", Kind::Cluster),
+                ("huaweicloud_cce_node_v3", Kind::Node),
+            ],
+            Cce::Otc => &[
+                ("opentelekomcloud_cce_cluster_v3", Kind::Cluster),
+                ("opentelekomcloud_cce_node_pool_v3", Kind::NodePool),
+                ("opentelekomcloud_cce_node_v3", Kind::Node),
+                ("opentelekomcloud_cce_node_attach_v3", Kind::Node),
+                ("opentelekomcloud_cce_addon_v3", Kind::Addon),
+            ],
+        }
+    }
+
     fn check_region(&self, account: &AccountSpec, region: &str) -> Result<(), String> {
         if account.project_ids.contains_key(region) {
             return Ok(());

@@ -50,6 +50,17 @@ impl Cloud for Tencent {
         }
     }
 
+    fn terraform_types(&self) -> &'static [(&'static str, Kind)] {
+        &[
+            ("tencentcloud_kubernetes_cluster", Kind::Cluster),
+            ("tencentcloud_kubernetes_node_pool", Kind::NodePool),
+            ("tencentcloud_kubernetes_scale_worker", Kind::Node),
+            ("tencentcloud_kubernetes_cluster_attachment", Kind::Node),
+            ("tencentcloud_kubernetes_addon", Kind::Addon),
+            ("tencentcloud_kubernetes_addon_attachment", Kind::Addon),
+        ]
+    }
+
     fn check_region(&self, _: &AccountSpec, region: &str) -> Result<(), String> {
         let is_word = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_lowercase());
         let well_formed = region.contains('-') && region.split('-').all(is_word);
