@@ -92,6 +92,23 @@ def test_the_fleet_updates_live_filters_and_leads_to_a_drifted_pool(page: Page, 
     assert "certificate-authority-data" in download.value.path().read_text()
     press(page, "Theme")
     shot(page, "cluster")
+    page.once("dialog", lambda question: question.accept())
+    press(page, "Enforce the spec")
+    expect(page.get_by_text("2/2 nodes")).to_be_visible()
+    assert huawei.get("state").json()["clusters"][0]["pools"][0]["size"] == 2
+
+
+def test_the_table_pages_and_a_slow_click_outlasts_a_refresh(page: Page, service: Service) -> None:
+    spec = {"account": "ionos", "region": "de/fra"}
+    more = [{"kind": "Cluster", "name": f"lab-{number:02}", "spec": spec} for number in range(26)]
+    service.api().post("apply", json={"resources": more}).raise_for_status()
+    page.get_by_label("Cloud", exact=True).select_option("ionos")
+    page.get_by_role("button", name="Next").hover()
+    page.mouse.down()
+    for _ in range(2):
+        page.wait_for_event("requestfinished", lambda request: "/v1/clusters" in request.url)
+    page.mouse.up()
+    expect(page.locator("tbody a")).to_have_text(["lab-25", "shop-frankfurt"])
 
 
 def test_markup_in_a_description_stays_text(page: Page, service: Service) -> None:
@@ -181,6 +198,8 @@ def test_a_rollout_is_planned_halts_and_resumes(page: Page, service: Service) ->
     press(page, "Start")
     expect(page.get_by_role("heading", level=1)).to_contain_text("halted")
     shot(page, "rollout")
+    page.get_by_role("link", name="Fleet", exact=True).click()
+    page.get_by_role("row", name=re.compile("^halted")).get_by_role("link", name="spring").click()
     ionos.delete("faults")
     press(page, "Resume")
     expect(page.get_by_role("heading", level=1)).to_contain_text("done")

@@ -7,6 +7,12 @@ import { TROUBLE, age, attempt, badge, bar, card, chips, diff, empty, fullName, 
 
 const CHILD_KINDS = ["NodePool", "Node", "Addon", "Namespace", "VolumeClaim", "Application"];
 
+/** @type {Record<string, {label: string, question: string, body: object}>} By reason, what is done only when asked. */
+const REMEDIES = {
+  repair_would_destroy: { label: "Enforce the spec", question: "This removes or reinstalls machines. Go on?", body: { enforce: true } },
+  vanished: { label: "Make it again", question: "The new one starts empty. Go on?", body: { recreate: true } },
+};
+
 /** @param {View} view */
 export function clusterPage({ parts: [project = "", name = ""], signal }) {
   const [root, path] = [inProject(project), pathOf(project, { kind: "Cluster", name })];
@@ -34,7 +40,7 @@ export function clusterPage({ parts: [project = "", name = ""], signal }) {
     ),
     cluster.spec.description && h("p", { class: "prose" }, cluster.spec.description),
     facts(cluster),
-    [cluster, ...children].filter(({ status }) => TROUBLE.includes(status.phase)).map(explanation),
+    [cluster, ...children].filter(({ status }) => TROUBLE.includes(status.phase)).map((resource) => explanation(resource, act)),
     card("Resources", tree(cluster, children)),
     h("div", { class: "columns" }, card("Events", eventTable(events)), card("Revisions", revisionTable(cluster, revisions))),
   ]);
@@ -65,13 +71,22 @@ function facts({ project, spec, status, policy, labels }) {
   return h("dl", { class: "card facts" }, pairs.map(([term, value]) => h("div", {}, h("dt", {}, term), h("dd", {}, value))));
 }
 
-/** @param {Resource} resource */
-function explanation({ kind, name, status }) {
+/**
+ * @param {Resource} resource
+ * @param {(action: () => Promise<unknown>) => () => void} act
+ */
+function explanation(resource, act) {
+  const { kind, name, status } = resource;
+  const remedy = REMEDIES[status.reason ?? ""];
+  async function mend() {
+    if (remedy && confirm(remedy.question)) await call("POST", `${pathOf(resource.project, resource)}/reconcile`, { body: remedy.body });
+  }
   return h("section", { class: `card notice ${tone(status.phase)}` },
     h("h2", {}, `${noun(kind)} ${name} is ${status.phase}`, h("code", {}, status.reason)),
     h("p", { class: "prose" }, status.message),
     status.drift?.map(({ path, observed, desired }) => diff(path, observed, desired)),
     status.drift && h("p", { class: "muted" }, "What the cloud has → what the spec says."),
+    remedy && h("div", {}, h("button", { class: "danger", onclick: act(mend) }, remedy.label)),
   );
 }
 

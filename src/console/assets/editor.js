@@ -3,7 +3,7 @@
 import { Problem, all, call, documentOf, etagOf, get, inProject, pathOf } from "./api.js";
 import { field, fill, h, options } from "./dom.js";
 import { apply, review } from "./review.js";
-import { CLOUDS, alertFor, card, clusterUrl, empty, fullName, heading, noun } from "./widgets.js";
+import { alertFor, card, clusterUrl, empty, fullName, heading, noun } from "./widgets.js";
 import { toYaml } from "./yaml.js";
 
 /** @param {View} view */
@@ -43,7 +43,7 @@ export async function accountsOf(project) {
 
 /** @param {Resource[]} accounts */
 export function accountPicker(accounts) {
-  const labels = accounts.map(({ name, spec }) => [name, `${name} (${CLOUDS[spec.provider ?? ""]})`]);
+  const labels = accounts.map(({ name, spec }) => [name, name === spec.provider ? name : `${name} (${spec.provider})`]);
   return h("select", {}, options(accounts.map(({ name }) => name), Object.fromEntries(labels)));
 }
 

@@ -1,8 +1,8 @@
 // The fleet: counts, what needs attention, and every cluster.
 
-import { collection, get, inProject } from "./api.js";
+import { all, collection, get, inProject } from "./api.js";
 import { h, options } from "./dom.js";
-import { CLOUDS, TROUBLE, age, badge, bar, card, chips, clusterUrl, empty, fullName, heading, live, noun, table, tone } from "./widgets.js";
+import { TROUBLE, age, badge, bar, card, chips, clusterUrl, empty, fullName, heading, live, noun, rolloutUrl, table, tone } from "./widgets.js";
 
 const PAGE_SIZE = 25;
 const MOST_TROUBLES = 6;
@@ -10,16 +10,23 @@ const PHASES = ["ready", "pending", "creating", "updating", "deleting", ...TROUB
 
 /** @param {View} view */
 export function fleetPage(view) {
-  const overview = live(view.signal, () => loadOverview(view.projects), renderOverview);
-  return [heading("Fleet", h("a", { class: "button primary", href: "#/new" }, "New cluster")), overview.element, clusterList(view)];
+  const clouds = h("select", { "aria-label": "Cloud" }, options([""], { "": "Any cloud" }));
+  const overview = live(view.signal, () => loadOverview(view.projects), (loaded) => {
+    const offered = [...clouds.options].map(({ value }) => value);
+    clouds.append(...options(Object.keys(loaded.summary.by_provider).filter((name) => !offered.includes(name))));
+    return renderOverview(loaded);
+  });
+  return [heading("Fleet", h("a", { class: "button primary", href: "#/new" }, "New cluster")), overview.element, clusterList(view, clouds)];
 }
 
 /** @param {string[]} projects */
 async function loadOverview(projects) {
-  /** @type {Summary} */
-  const summary = await get("/v1/summary");
-  /** @type {Resource[]} */
-  const troubled = [];
+  /** @type {[Summary, ...Resource[][]]} */
+  const [summary, ...rollouts] = await Promise.all([
+    get("/v1/summary"),
+    ...projects.map((project) => all(`${inProject(project)}/rollouts`, { phase: "halted" })),
+  ]);
+  const troubled = rollouts.flat();
   // The counts say which lists are worth asking for.
   for (const phase of TROUBLE) {
     const kinds = Object.keys(summary.resources).filter((kind) => summary.resources[kind]?.[phase]);
@@ -39,7 +46,7 @@ function renderOverview({ summary, troubled }) {
   const sum = (/** @type {number[]} */ counts) => counts.reduce((total, count) => total + count, 0);
   const inPhases = (/** @type {string[]} */ phases) =>
     sum(Object.values(summary.resources).flatMap((counts) => phases.map((phase) => counts[phase] ?? 0)));
-  const troubles = inPhases(TROUBLE);
+  const troubles = inPhases(TROUBLE) + troubled.filter(({ kind }) => kind === "Rollout").length;
   const figures = {
     clusters: summary.clusters,
     "node pools": sum(Object.values(summary.resources.NodePool ?? {})),
@@ -48,17 +55,13 @@ function renderOverview({ summary, troubled }) {
   };
   const figure = (/** @type {[string, number]} */ [name, count]) =>
     h("div", { class: name === "need attention" && count > 0 && "bad" }, h("strong", {}, count), h("span", {}, name));
-  const rows = troubled.map((resource) => [
-    badge(resource.status.phase),
-    [h("a", { href: clusterUrl(resource.project, resource.cluster ?? resource.name) }, fullName(resource)), h("span", { class: "muted" }, ` ${noun(resource.kind)}`)],
-    h("span", { class: "prose" }, resource.status.message),
-  ]);
+  const rows = troubled.map(troubleRow);
   return [
     h("div", { class: "tiles" },
       card("Now", h("div", { class: "figures" }, Object.entries(figures).map(figure))),
-      chart("By cloud", summary.by_provider, (name) => [CLOUDS[name] ?? name, "busy"]),
-      chart("By phase", summary.by_phase, (name) => [name, tone(name)]),
-      chart("By version", summary.by_version, (name) => [name, name === "unknown" ? "quiet" : "busy"]),
+      chart("By cloud", summary.by_provider, () => "busy"),
+      chart("By phase", summary.by_phase, tone),
+      chart("By version", summary.by_version, (name) => (name === "unknown" ? "quiet" : "busy")),
     ),
     troubles > 0 && card("Needs attention",
       table(["Phase", "Resource", "What to do"], rows),
@@ -67,26 +70,37 @@ function renderOverview({ summary, troubled }) {
   ];
 }
 
+/** @param {Resource} resource */
+function troubleRow(resource) {
+  const { kind, project, cluster, name, status } = resource;
+  const href = kind === "Rollout" ? rolloutUrl(project, name) : clusterUrl(project, cluster ?? name);
+  return [
+    badge(status.phase),
+    [h("a", { href }, fullName(resource)), h("span", { class: "muted" }, ` ${noun(kind)}`)],
+    h("span", { class: "prose" }, status.message),
+  ];
+}
+
 /**
  * @param {string} title
  * @param {Counts} counts
- * @param {(name: string) => [string, string]} describe Gives a name's label and tone.
+ * @param {(name: string) => string} toneOf
  */
-function chart(title, counts, describe) {
+function chart(title, counts, toneOf) {
   const most = Math.max(...Object.values(counts));
-  const rows = Object.entries(counts).map(([name, count]) => {
-    const [label, toneName] = describe(name);
-    return [h("span", {}, label), bar(count / most, toneName), h("span", { class: "number" }, count)];
-  });
+  const rows = Object.entries(counts).map(([name, count]) => [h("span", {}, name), bar(count / most, toneOf(name)), h("span", { class: "number" }, count)]);
   return card(title, rows.length ? h("div", { class: "chart" }, rows) : empty("Nothing yet."));
 }
 
-/** @param {View} view */
-function clusterList({ signal, projects }) {
+/**
+ * @param {View} view
+ * @param {HTMLSelectElement} provider
+ */
+function clusterList({ signal, projects }, provider) {
   const filters = {
     name_prefix: h("input", { type: "search", placeholder: "Name starts with…  /", "aria-label": "Search by name" }),
     labels: h("input", { type: "search", placeholder: "Labels: env=prod,team!=shop", "aria-label": "Filter by labels" }),
-    provider: h("select", { "aria-label": "Cloud" }, options(["", ...Object.keys(CLOUDS)], { "": "Any cloud", ...CLOUDS })),
+    provider,
     phase: h("select", { "aria-label": "Phase" }, options(["", ...PHASES], { "": "Any phase" })),
   };
   const chosen = () => Object.fromEntries(Object.entries(filters).map(([name, control]) => [name, control.value.trim()]));

@@ -2,7 +2,7 @@
 
 import { all, call, get, inProject, pathOf } from "./api.js";
 import { field, fill, form, h } from "./dom.js";
-import { age, attempt, badge, bar, card, clusterUrl, empty, heading, live, table, tone } from "./widgets.js";
+import { age, attempt, badge, bar, card, clusterUrl, empty, heading, live, rolloutUrl, table, tone } from "./widgets.js";
 
 /** @param {View} view */
 export function rolloutsPage(view) {
@@ -20,7 +20,7 @@ function row({ project, name, spec, status, created_at }) {
   const taking = (status.clusters ?? []).filter(({ state }) => state !== "skipped");
   const done = taking.filter(({ state }) => state === "upgraded").length;
   return [
-    h("a", { href: `#/rollouts/${project}/${name}` }, name),
+    h("a", { href: rolloutUrl(project, name) }, name),
     badge(status.phase),
     spec.version,
     [bar(taking.length ? done / taking.length : 1, tone(status.phase)), ` ${done}/${taking.length} clusters`],
@@ -90,7 +90,7 @@ function startForm(project) {
   async function preview() {
     const path = `${inProject(project)}/rollouts`;
     const body = { name: name.value.trim(), spec: { version: version.value.trim(), selector: selector.value, waves: waveSpecs.map((wave) => wave()) } };
-    const start = () => attempt(outcome, () => call("POST", path, { body }).then(() => (location.hash = `#/rollouts/${project}/${body.name}`)));
+    const start = () => attempt(outcome, () => call("POST", path, { body }).then(() => (location.hash = rolloutUrl(project, body.name))));
     const course = waves(await call("POST", `${path}?dry_run=true`, { body }));
     fill(outcome, course, h("div", { class: "actions" }, h("button", { type: "button", class: "primary", onclick: start }, "Start")));
   }

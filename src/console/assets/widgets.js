@@ -3,9 +3,6 @@
 import { Problem, session } from "./api.js";
 import { fill, h } from "./dom.js";
 
-/** @type {Record<string, string>} */
-export const CLOUDS = { alibaba: "Alibaba", tencent: "Tencent", huawei: "Huawei", otc: "OTC", ionos: "IONOS" };
-
 /** The phases that need a person, worst first. */
 export const TROUBLE = ["failed", "missing", "stalled", "drifted"];
 
@@ -65,6 +62,14 @@ export function noun(kind) {
  */
 export function clusterUrl(project, cluster) {
   return `#/clusters/${project}/${cluster}`;
+}
+
+/**
+ * @param {string} project
+ * @param {string} rollout
+ */
+export function rolloutUrl(project, rollout) {
+  return `#/rollouts/${project}/${rollout}`;
 }
 
 /**
@@ -152,9 +157,7 @@ export function live(signal, load, render) {
     clearTimeout(timer);
     try {
       const data = await load();
-      // Redrawing would drop a selection that the user is making.
-      const isSelecting = !getSelection()?.isCollapsed && content.contains(getSelection()?.anchorNode ?? null);
-      if (mine === turn && !isSelecting) fill(content, render(data));
+      if (mine === turn && !isInUse(content)) fill(content, render(data));
       fill(trouble);
     } catch (error) {
       if (error instanceof Problem && error.status === 401) signOut();
@@ -170,6 +173,15 @@ export function live(signal, load, render) {
   }
   void refresh();
   return { element: h("div", {}, trouble, content), refresh };
+}
+
+/**
+ * Whether redrawing it would drop a click or a selection that the user is making.
+ * @param {HTMLElement} region
+ */
+function isInUse(region) {
+  const selection = getSelection();
+  return region.matches(":active") || (!selection?.isCollapsed && region.contains(selection?.anchorNode ?? null));
 }
 
 export function signOut() {
