@@ -2,11 +2,11 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{CLUSTER, POOL, Site, items, merged};
+use crate::support::{CLUSTER, POOL, PROVIDERS, Setup, Site, World, example_on, items, merged};
 
 on_every_cloud!(
     what_is_discovered_is_adopted_with_reads_alone,
-    what_we_made_is_discovered_as_it_was_declared
+    what_we_made_is_discovered_as_it_was_declared,
 );
 
 fn region(site: &Site) -> &str {
@@ -91,7 +91,7 @@ async fn what_we_made_is_discovered_as_it_was_declared(site: Site) {
 
 #[tokio::test]
 async fn a_fleet_of_150_is_adopted_by_one_command() {
-    let site = Site::with("ionos", crate::support::Setup::default().with("DRIFT_INTERVAL", "1m")).await;
+    let site = Site::with("ionos", Setup::default().with("DRIFT_INTERVAL", "1m")).await;
     for number in 0..150 {
         seed(&site, &format!("Shop_{}", number / 2)).await;
     }
@@ -134,4 +134,43 @@ async fn a_terraform_state_gives_the_ids_and_the_cloud_the_settings() {
         .expect(0, &["cluster/eu created", "node-pool/eu/workers created", "cluster/us created"]);
     assert_eq!(site.cloud.writes().await, 0);
     site.world.run("import --terraform-state -", r#"{"version": 3}"#).expect(1, &["version 4"]);
+    site.world
+        .run("import --terraform-state - --account none", state.to_string())
+        .expect(1, &["no account none"]);
+    site.world.run("import --terraform-state - --wait", state.to_string()).expect(2, &["--apply"]);
+}
+
+/// Each provider has its own resource types, and its own way to tell ids and regions.
+#[tokio::test]
+async fn one_state_with_the_other_four_clouds_is_imported_at_once() {
+    let world = World::start(Setup::default(), &PROVIDERS).await;
+    let mut resources = Vec::new();
+    for (provider, cluster_type, pool_type) in [
+        ("alibaba", "alicloud_cs_managed_kubernetes", "alicloud_cs_kubernetes_node_pool"),
+        ("huawei", "huaweicloud_cce_cluster", "huaweicloud_cce_node_pool"),
+        ("otc", "opentelekomcloud_cce_cluster_v3", "opentelekomcloud_cce_node_pool_v3"),
+        ("ionos", "ionoscloud_k8s_cluster", "ionoscloud_k8s_node_pool"),
+    ] {
+        let region = example_on(provider)[0]["spec"]["region"].as_str().unwrap().to_owned();
+        let theirs = json!({"name": format!("on-{provider}"), "region": region, "pools": [{"name": "web", "size": 1}]});
+        let theirs = world.cloud(provider).post("clusters", theirs).await;
+        let [id, pool_id] = [&theirs["id"], &theirs["pools"][0]["id"]].map(|id| id.as_str().unwrap());
+        let (cluster, pool) = match provider {
+            "alibaba" => (
+                json!({"id": id, "connections": {"service_domain": format!("*.{id}.{region}.alicontainer.com")}}),
+                json!({"id": format!("{id}:{pool_id}"), "cluster_id": id}),
+            ),
+            "ionos" => (json!({"id": id, "location": region}), json!({"id": pool_id, "k8s_cluster_id": id})),
+            _ => (json!({"id": id, "region": region}), json!({"id": pool_id, "cluster_id": id})),
+        };
+        resources.extend([(cluster_type, cluster), (pool_type, pool)].map(|(name, attributes)| {
+            json!({"mode": "managed", "type": name, "name": "this", "instances": [{"attributes": attributes}]})
+        }));
+    }
+    let state = json!({"version": 4, "resources": resources}).to_string();
+    let said = ["8 resources to adopt, 0 skipped", "8 resources ready"];
+    world.run("import --terraform-state - --apply --wait", state).expect(0, &said);
+    for provider in PROVIDERS {
+        assert_eq!(world.cloud(provider).writes().await, 0, "{provider}");
+    }
 }

@@ -1,58 +1,8 @@
 //! The client commands, as people and scripts use them.
 
-use std::path::Path;
-
 use serde_json::json;
 
-use crate::support::{
-    PROVIDERS, Process, Run, Setup, Site, World, file, fleetwright, items, names, repository,
-};
-
-#[tokio::test]
-async fn dev_brings_the_example_fleet_up_and_down_with_no_set_up() {
-    let home = tempfile::tempdir().unwrap();
-    let command = || {
-        let mut command = fleetwright();
-        command.env("FLEETWRIGHT_DATA_DIR", home.path());
-        command
-    };
-    let start = || Process::start(command().args(["dev", "--listen=127.0.0.1:0", "--delay=100ms"]));
-    let run = |words| Run::of(&mut command(), words, b"");
-
-    let mut dev = start();
-    run("apply -f examples/fleet.yaml --wait").expect(
-        0,
-        &["node-pool/shop-biere/workers created", "cluster/shop-beijing ready", "10 resources ready"],
-    );
-    run("plan -f examples/fleet.yaml").expect(0, &["No changes."]);
-    run("get clusters -l env=staging").expect(0, &["shop-beijing     ready", "shop-frankfurt   ready"]);
-    run("delete -f examples/fleet.yaml --yes --wait").expect(0, &["10 resources gone"]);
-
-    run("apply -f examples/fleet.yaml").expect(0, &[]);
-    dev.end(rustix::process::Signal::KILL);
-    let _dev = start();
-    assert_eq!(
-        run("get all -o json").json(),
-        json!({"items": []}),
-        "the clouds are empty again, and so is the database"
-    );
-    assert_eq!(names(&run("get accounts -o json").json()["items"]).len(), 5);
-}
-
-#[tokio::test]
-async fn every_example_comes_to_rest() {
-    let examples =
-        std::fs::read_dir(repository().join("examples")).unwrap().map(|entry| entry.unwrap().path());
-    let is_fleet = |path: &Path| {
-        path.to_str().is_some_and(|name| name.ends_with(".yaml") && !name.ends_with(".compose.yaml"))
-    };
-    for example in examples.filter(|path| is_fleet(path)) {
-        let world = World::start(Setup::default().with("DRIFT_INTERVAL", "5s"), &PROVIDERS).await;
-        let text = std::fs::read(&example).unwrap();
-        world.run("apply -f - --wait --timeout 60s", &text).expect(0, &[]);
-        world.run("plan -f -", &text).expect(0, &["No changes."]);
-    }
-}
+use crate::support::{PROVIDERS, Process, Setup, Site, World, file, items, merged, small_cluster};
 
 #[tokio::test]
 async fn a_day_of_changes() {
@@ -67,7 +17,7 @@ async fn a_day_of_changes() {
     run("rollback node-pool workers -c shop --wait").expect(0, &["rolled back to revision 1"]);
     assert_eq!(site.cloud.pool().await["size"], 2);
 
-    let bigger = crate::support::merged(&site.pool, json!({"spec": {"size": 5}}));
+    let bigger = merged(&site.pool, json!({"spec": {"size": 5}}));
     site.world
         .run("plan -f -", bigger.to_string())
         .expect(4, &["~ node-pool/shop/workers: update", "size: 2 -> 5", "1 to update"]);
@@ -110,6 +60,52 @@ async fn exit_codes_tell_failure_from_timeout_and_a_delete_needs_consent() {
     run("delete clusters -l team=shop --cascade --yes --wait")
         .expect(0, &["cluster/shop deleting", "1 resource gone"]);
     site.cloud.assert_empty().await;
+}
+
+#[tokio::test]
+async fn a_delete_that_cannot_be_finished_is_not_begun() {
+    let site = Site::new("ionos").await;
+    let spare = merged(&site.pool, json!({"name": "spare"}));
+    site.apply(&[site.cluster.clone(), site.pool.clone(), spare.clone()]).await.expect(200);
+    site.ready("clusters/shop").await;
+    let delete = |documents| site.world.run("delete -f - --yes", json!(documents).to_string());
+    let account = json!({"kind": "Account", "name": "ionos"});
+
+    delete(vec![&site.cluster, &site.pool]).expect(1, &["also holds node pool shop/spare", "--cascade"]);
+    delete(vec![&account, &site.pool]).expect(1, &["is needed by cluster shop"]);
+    site.change("clusters/shop", json!({"deletion_protection": true})).await;
+    delete(vec![&site.cluster, &site.pool, &spare]).expect(1, &["deletion_protection"]);
+    assert_eq!(site.events("type=delete_requested").await.len(), 0);
+
+    site.change("clusters/shop", json!({"deletion_protection": false})).await;
+    delete(vec![&account, &site.cluster, &site.pool, &spare]).expect(0, &["account/ionos deleted"]);
+    site.cloud.assert_empty().await;
+}
+
+#[tokio::test]
+async fn a_plan_shows_a_text_of_several_lines_line_by_line() {
+    let world = World::start(Setup::default(), &["ionos"]).await;
+    let example = file("examples/workloads.yaml");
+    world.run("plan -f -", &example).expect(4, &["compose:\n      + services:\n      +   db:\n"]);
+    world.run("apply -f - --wait", &example).expect(0, &[]);
+    let change = "          db:\n      -     image: postgres:17\n      +     image: postgres:18\n            environment:";
+    world.run("plan -f -", example.replace("postgres:17", "postgres:18")).expect(4, &[change]);
+}
+
+#[tokio::test]
+async fn followed_events_go_on_across_a_restart_with_no_gap_or_repeat() {
+    let mut world = World::api_only(&["ionos"]).await;
+    world.api.apply(&[small_cluster("before")]).await.expect(200);
+    let mut follower = Process::start(world.client().args(["events", "cluster", "--follow"]));
+    assert!(follower.first_line.contains("cluster/before"), "{}", follower.first_line);
+    world.api.apply(&[small_cluster("live")]).await.expect(200);
+    assert!(follower.next_line().contains("cluster/live"));
+
+    world.crash();
+    let address = world.api.url.replace("http://", "");
+    world.restart_with("LISTEN", &address);
+    world.api.apply(&[small_cluster("after")]).await.expect(200);
+    assert!(follower.next_line().contains("cluster/after"));
 }
 
 #[tokio::test]

@@ -49,7 +49,7 @@ impl Reader {
 async fn a_stream_resumes_across_replicas_with_no_gap_or_repeat_under_concurrent_writers() {
     let world = World::api_only(&["ionos"]).await;
     let replica = Service::start(&world.setup);
-    let apis = [world.api.clone(), Api { url: replica.url.clone(), ..world.api.clone() }];
+    let apis = [world.api.clone(), replica.api()];
     let mut reader = Reader::open(&apis[0], None).await;
 
     let write = join_all((0..8).map(async |writer: usize| {

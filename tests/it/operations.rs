@@ -6,7 +6,7 @@ use std::{
         fs::{MetadataExt, chown, symlink},
         process::CommandExt,
     },
-    path::{Path, PathBuf},
+    path::Path,
     process::Command,
 };
 
@@ -17,8 +17,8 @@ use tempfile::TempDir;
 use url::Url;
 
 use crate::support::{
-    ADMIN_TOKEN, Api, CLUSTER, POOL, Process, Run, Service, Setup, Site, eventually, file, items, merged,
-    names, new_database, path_of,
+    Api, CLUSTER, POOL, Process, Run, Service, Setup, Site, eventually, file, items, merged, names,
+    new_database, path_of,
 };
 
 fn socket_dir(database_url: &str) -> String {
@@ -32,8 +32,7 @@ async fn start_together(setup: &Setup) {
         [(); 4].map(|()| scope.spawn(|| Service::start(setup))).map(|start| start.join().unwrap())
     });
     for (replica, status) in replicas.iter().zip([201, 409, 409, 409]) {
-        let api = Api { url: replica.url.clone(), token: ADMIN_TOKEN.into() };
-        api.post("/v1/projects", &json!({"name": "first"})).await.expect(status);
+        replica.api().post("/v1/projects", &json!({"name": "first"})).await.expect(status);
     }
 }
 
@@ -44,8 +43,7 @@ async fn replicas_that_start_together_migrate_once() {
 
 /// Moves a site's service to an empty database, and gives that its project and account.
 async fn move_to(site: &mut Site, database_url: &str) {
-    site.world.setup = site.world.setup.clone().with("DATABASE_URL", database_url);
-    site.world.restart();
+    site.world.restart_with("DATABASE_URL", database_url);
     site.put("/v1/projects/shop", &json!({})).await.expect(201);
     site.put("accounts/ionos", &json!({"spec": site.world.manifest["accounts"]["ionos"]})).await.expect(201);
 }
@@ -115,15 +113,15 @@ impl PgBouncer {
 }
 
 #[tokio::test]
-async fn it_works_behind_pgbouncer_in_transaction_mode() {
+async fn it_works_behind_pgbouncer_in_transaction_mode_without_being_told() {
     let pgbouncer = PgBouncer::before(&new_database().await).await;
-    let unaware = Setup::default().with("DATABASE_URL", &pgbouncer.url);
-    Run::of(&mut Service::command(&unaware), "", b"").expect(1, &["pgbouncer=true"]);
-    let url = format!("{}&pgbouncer=true", pgbouncer.url);
-    start_together(&Setup::default().with("DATABASE_URL", &url)).await;
+    start_together(&Setup::default().with("DATABASE_URL", &pgbouncer.url)).await;
 
     let mut site = Site::with("ionos", Setup::default().with("ROLE", "api")).await;
-    move_to(&mut site, &url).await;
+    let is_noticed = |site: &Site| site.world.service.process.log().contains("behind a pooler");
+    assert!(!is_noticed(&site), "a direct connection keeps its prepared statements");
+    move_to(&mut site, &pgbouncer.url).await;
+    assert!(is_noticed(&site));
     let worker = Service::start(&site.world.setup.clone().with("ROLE", "worker"));
     let follow = site.request(reqwest::Method::GET, "events").header("accept", "text/event-stream");
     let mut stream = follow.send().await.unwrap();
@@ -143,13 +141,8 @@ async fn it_works_behind_pgbouncer_in_transaction_mode() {
     }
 }
 
-async fn postgres_program(site: &Site, name: &str) -> Command {
-    let folder = sqlx::query_scalar::<_, String>("SELECT setting FROM pg_config WHERE name = 'BINDIR'");
-    Command::new(PathBuf::from(folder.fetch_one(&mut site.world.database().await).await.unwrap()).join(name))
-}
-
 async fn back_up(site: &Site, backup: &Path) {
-    let mut dump = postgres_program(site, "pg_dump").await;
+    let mut dump = site.world.postgres_program("pg_dump").await;
     dump.args(["--format=custom", "--file"]).arg(backup).arg(site.world.database_url());
     Run::of(&mut dump, "", b"").expect(0, &[]);
 }
@@ -169,12 +162,11 @@ async fn a_backup_is_restored_on_hold_and_brought_up_to_date_without_a_write() {
     let writes = site.cloud.writes().await;
 
     let restored = new_database().await;
-    let mut restore = postgres_program(&site, "pg_restore").await;
+    let mut restore = site.world.postgres_program("pg_restore").await;
     restore.args(["--exit-on-error", "--no-owner", "--dbname", &restored]).arg(backup.path());
     Run::of(&mut restore, "", b"").expect(0, &[]);
-    let normal = site.world.setup.clone().with("DATABASE_URL", &restored);
-    site.world.setup = normal.clone().with("HOLD", "true");
-    site.world.restart();
+    site.world.setup = site.world.setup.clone().with("DATABASE_URL", &restored);
+    site.world.restart_with("HOLD", "true");
 
     let editor = Api { url: site.url.clone(), ..editor };
     let held = editor.status_with(POOL, "reason", "held").await;
@@ -184,8 +176,7 @@ async fn a_backup_is_restored_on_hold_and_brought_up_to_date_without_a_write() {
     assert_eq!(items(&forgotten["resources"]).len(), 1, "{forgotten:#}");
     editor.post("apply", &forgotten).await.expect(200);
 
-    site.world.setup = normal;
-    site.world.restart();
+    site.world.restart_with("HOLD", "false");
     site.status_with(POOL, "phase", "ready").await;
     site.ready(&path_of(&forgotten["resources"][0])).await;
     site.after_some_checks(CLUSTER).await;
@@ -203,7 +194,7 @@ async fn metrics_follow_the_work_and_name_no_tenant() {
 
     site.cloud.fault(json!({"effect": "throttle", "times": 1})).await;
     let replica = Service::start(&site.world.setup.clone().with("ROLE", "worker"));
-    let worker = Api { url: replica.url.clone(), token: String::new() };
+    let worker = replica.api();
     site.ready(CLUSTER).await;
     for (series, value) in [
         (r#"cloud_calls_total{provider="ionos",access="write",class="ok"}"#, 2.0),

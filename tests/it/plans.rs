@@ -19,8 +19,7 @@ async fn a_plan_shows_edits_and_drift_for_the_price_of_a_drift_check(mut site: S
     assert_eq!(actions(&plan(&site, &documents).await), ["create", "create"]);
     site.build().await;
     site.after_some_checks(CLUSTER).await;
-    site.world.setup = site.world.setup.clone().with("ROLE", "api");
-    site.world.restart();
+    site.world.restart_with("ROLE", "api");
     let requests = site.cloud.requests().await;
     // A drift check begins with the cluster list, so it reaches from one of those to the next.
     let mut checks = requests.rsplit(|request| request["action"] == "list" && request["kind"] == "cluster");

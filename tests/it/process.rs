@@ -79,7 +79,7 @@ async fn separate_replicas_share_the_work_through_the_database() {
     let workers = [0, 1].map(|_| Service::start(&site.world.setup.clone().with("ROLE", "worker")));
     site.build().await;
     assert_eq!(site.cloud.writes().await, 2);
-    Api { url: workers[0].url.clone(), ..site.world.api.clone() }.get(CLUSTER).await.expect(404);
+    workers[0].api().get(CLUSTER).await.expect(404);
 }
 
 #[tokio::test]
@@ -90,15 +90,12 @@ async fn on_hold_or_paused_nothing_is_written() {
     site.patch(POOL, json!({"spec": {"size": 3}})).await.expect(200);
     assert_eq!(site.at_rest(POOL).await["status"]["reason"], "paused");
 
-    let normal = site.world.setup.clone();
-    site.world.setup = normal.clone().with("HOLD", "true");
-    site.world.restart();
+    site.world.restart_with("HOLD", "true");
     site.patch(CLUSTER, json!({"policy": {"management": "manage"}})).await.expect(200);
     assert_eq!(site.status_with(POOL, "reason", "held").await["drift"][0]["path"], "size");
     assert_eq!(site.cloud.writes().await, 2);
 
-    site.world.setup = normal;
-    site.world.restart();
+    site.world.restart_with("HOLD", "false");
     site.status_with(POOL, "phase", "ready").await;
     assert_eq!(site.cloud.pool().await["size"], 3);
 }

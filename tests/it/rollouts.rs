@@ -3,26 +3,23 @@
 use jiff::{Timestamp, ToSpan};
 use serde_json::{Value, json};
 
-use crate::support::{
-    CLUSTER, POOL, PROVIDERS, Setup, Site, World, documents, eventually, file, items, merged,
-};
+use crate::support::{CLUSTER, POOL, PROVIDERS, Setup, Site, World, eventually, example_on, items, merged};
 
 const ROLLOUT: &str = "rollouts/up";
 
 /// Copies of the example's cluster and pool on a cloud. Every fifth is in `staging`.
 fn copies(provider: &str, count: usize) -> Vec<Value> {
-    let fleet = documents(&file("examples/fleet.yaml"));
-    let at = fleet.iter().position(|document| document["spec"]["account"] == provider).unwrap();
+    let [cluster, pool] = example_on(provider);
     let copy = |number: usize| {
         let name = format!("{provider}-{number:02}");
         let mut cluster = merged(
-            &fleet[at],
+            &cluster,
             json!({"name": name, "labels": {"env": if number.is_multiple_of(5) { "staging" } else { "prod" }}}),
         );
         if provider == "tencent" {
             cluster["spec"]["network"]["vpc_id"] = format!("vpc-{number:08}").into();
         }
-        [cluster, merged(&fleet[at + 1], json!({"cluster": name, "spec": {"size": 1, "autoscaling": null}}))]
+        [cluster, merged(&pool, json!({"cluster": name, "spec": {"size": 1, "autoscaling": null}}))]
     };
     (0..count).flat_map(copy).collect()
 }
@@ -127,7 +124,8 @@ async fn a_dry_run_tells_the_steps_and_who_is_left_out_and_a_pause_starts_nobody
         [null, "ionos-03", [], "it falls in no wave"],
     ]);
     assert_eq!(json!(told), expected);
-    world.api.get(ROLLOUT).await.expect(404);
+    world.run("rollout status", "").expect(0, &["No resources found."]);
+    world.run("rollout status --wait", "").expect(2, &["<NAME>"]);
 
     let paused = |name: &str| json!({"name": name, "spec": {"version": "1.35", "paused": true}});
     let (first, second) = (paused("up"), paused("rival"));

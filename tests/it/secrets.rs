@@ -1,88 +1,108 @@
 //! Secret fields go in and never come out, even when a cloud quotes them back.
 
 use base64::{Engine, engine::general_purpose::STANDARD};
-use serde_json::json;
+use fleetwright::model::json;
+use serde_json::{Value, json};
 
-use crate::support::{CLUSTER, POOL, Setup, Site, items, merged};
+use crate::support::{CLUSTER, POOL, Site, documents, items, merged, path_of};
 
 const PASSWORD: &str = "Pl4nted-pass_W0rd";
 const ADDON_SECRET: &str = "planted-addon-secret";
 
-#[tokio::test]
-async fn planted_secrets_show_nowhere() {
-    for (provider, addon) in [("alibaba", "logtail-ds"), ("tencent", "tcr"), ("huawei", "metrics-server")] {
-        let site = Site::with(provider, Setup::default().with("LOG", "trace")).await;
-        let pool = merged(
-            &site.pool,
-            json!({"spec": {"machine": {"login": {"key_pair": null, "password": PASSWORD}}}}),
-        );
-        let addon = json!({"kind": "Addon", "cluster": "shop", "name": addon, "spec": {"secret_values": {"custom": {"key": ADDON_SECRET}}}});
-        let (addon_path, documents) =
-            (crate::support::path_of(&addon), json!({"resources": [site.cluster, pool, addon]}));
-        let mut shown = vec![site.post("plan", &documents).await.expect(200)];
+on_clouds!([alibaba, tencent, huawei] planted_secrets_show_nowhere, "LOG" = "trace");
+// One has a client certificate, the other a token.
+on_clouds!([alibaba, ionos] a_kubeconfig_shows_only_in_its_own_reply, "LOG" = "trace");
 
-        for kind in ["pool", "addon"] {
-            site.cloud.fault(json!({"effect": "echo", "on": {"action": "create", "kind": kind}})).await;
-        }
-        shown.push(site.post("apply", &documents).await.expect(200));
-        for path in [POOL, &addon_path] {
-            shown.push(site.status_with(path, "reason", "cloud_rejected").await);
-        }
-        site.cloud.heal().await;
-        for path in [POOL, &addon_path] {
-            site.status_with(path, "phase", "ready").await;
-        }
-        let installed = site.cloud.cluster().await["addons"].take();
-        assert!(installed.to_string().contains(ADDON_SECRET), "the cloud has the secret: {installed}");
-        let ours = items(&installed).iter().find(|each| each["name"] == addon["name"]).unwrap();
-        site.patch(&addon_path, json!({"policy": {"on_drift": "report"}})).await.expect(200);
-        site.ready(&addon_path).await;
-        site.cloud
-            .tamper(ours, json!({"values": {"custom": {"key": format!("{ADDON_SECRET}-changed")}}}))
-            .await;
-        assert_eq!(
-            site.status_with(&addon_path, "phase", "drifted").await["drift"][0]["observed"],
-            "(secret)"
-        );
+async fn planted_secrets_show_nowhere(site: Site) {
+    let addon = match site.provider {
+        "alibaba" => "logtail-ds",
+        "tencent" => "tcr",
+        _ => "metrics-server",
+    };
+    let pool = with_password(&site, PASSWORD);
+    let secret_values = json!({"custom": {"key": ADDON_SECRET}});
+    let addon =
+        json!({"kind": "Addon", "cluster": "shop", "name": addon, "spec": {"secret_values": secret_values}});
 
-        let changed =
-            merged(&pool, json!({"spec": {"machine": {"login": {"password": format!("{PASSWORD}2")}}}}));
-        shown.push(site.post("plan", &json!({"resources": [changed, addon]})).await.expect(200));
-        shown.push(
-            site.patch(POOL, json!({"spec": {"machine": {"login": {"password": [PASSWORD]}}}}))
-                .await
-                .expect(422),
-        );
-        shown.push(site.delete(&format!("{CLUSTER}?cascade=true&dry_run=true")).await.expect(202));
-        let revisions = [format!("{POOL}/revisions"), format!("accounts/{provider}/revisions")];
-        for path in
-            ["export", "accounts", "node-pools", "addons", "events?limit=500", &revisions[0], &revisions[1]]
-        {
-            shown.push(site.get(path).await.expect(200));
-        }
-        let token = site.world.api_as("shop", "viewer").await.token;
+    let mut shown = build_despite_echoes(&site, &pool, &addon).await;
+    shown.push(let_the_secret_drift(&site, &addon).await);
+    let changed = with_password(&site, &format!("{PASSWORD}2"));
+    shown.push(site.post("plan", &json!({"resources": [changed, addon]})).await.expect(200));
+    let misshapen = json!({"spec": {"machine": {"login": {"password": [PASSWORD]}}}});
+    shown.push(site.patch(POOL, misshapen).await.expect(422));
+    assert_hidden(&site, shown, &[PASSWORD, ADDON_SECRET]).await;
+}
 
-        let dump = "SELECT string_agg(query_to_xml(format('SELECT t::text FROM %I t', tablename), false, false, '')::text, '') FROM pg_tables WHERE schemaname = 'public'";
-        let database: String =
-            sqlx::query_scalar(dump).fetch_one(&mut site.world.database().await).await.unwrap();
-        let key =
-            site.world.manifest["accounts"][provider]["credentials"]["secret_access_key"].as_str().unwrap();
-        for (place, text) in [
-            ("replies", json!(shown).to_string()),
-            ("the database", database),
-            ("the log", site.world.service.process.log()),
-        ] {
-            for secret in [PASSWORD, ADDON_SECRET, key, &token, &site.token] {
-                let leak = text
-                    .find(secret)
-                    .or(text.find(&STANDARD.encode(secret)))
-                    .or(text.find(&hex::encode(secret)));
-                assert_eq!(
-                    leak.map(|at| &text[text.floor_char_boundary(at.saturating_sub(200))..at]),
-                    None,
-                    "{secret} is in {place} on {provider}"
-                );
-            }
+async fn a_kubeconfig_shows_only_in_its_own_reply(site: Site) {
+    let namespace = json!({"kind": "Namespace", "cluster": "shop", "name": "web"});
+    site.apply(&[site.cluster.clone(), site.pool.clone(), namespace]).await.expect(200);
+    site.ready(CLUSTER).await;
+    let reply = site.post(&format!("{CLUSTER}/kubeconfig"), &json!({})).await.expect(200);
+    let user = &documents(reply["kubeconfig"].as_str().unwrap())[0]["users"][0]["user"];
+    let secret = json::text(user, "/client-key-data").or(json::text(user, "/token")).unwrap();
+
+    let plan = site.post("plan", &site.get("export").await.expect(200)).await.expect(200);
+    assert_hidden(&site, vec![plan], &[secret]).await;
+}
+
+fn with_password(site: &Site, password: &str) -> Value {
+    merged(&site.pool, json!({"spec": {"machine": {"login": {"key_pair": null, "password": password}}}}))
+}
+
+/// The cloud first refuses both creates with an error that quotes the request. Gives the replies.
+async fn build_despite_echoes(site: &Site, pool: &Value, addon: &Value) -> Vec<Value> {
+    let batch = json!({"resources": [site.cluster, pool, addon]});
+    let mut shown = vec![site.post("plan", &batch).await.expect(200)];
+    for kind in ["pool", "addon"] {
+        site.cloud.fault(json!({"effect": "echo", "on": {"action": "create", "kind": kind}})).await;
+    }
+    shown.push(site.post("apply", &batch).await.expect(200));
+    for document in [pool, addon] {
+        shown.push(site.status_with(&path_of(document), "reason", "cloud_rejected").await);
+    }
+    site.cloud.heal().await;
+    for document in [pool, addon] {
+        site.status_with(&path_of(document), "phase", "ready").await;
+    }
+    shown
+}
+
+/// Gives the status that reports the drift.
+async fn let_the_secret_drift(site: &Site, addon: &Value) -> Value {
+    let (path, installed) = (path_of(addon), site.cloud.cluster().await["addons"].take());
+    assert!(installed.to_string().contains(ADDON_SECRET), "the cloud has the secret: {installed}");
+    site.patch(&path, json!({"policy": {"on_drift": "report"}})).await.expect(200);
+    site.ready(&path).await;
+    let ours = items(&installed).iter().find(|each| each["name"] == addon["name"]).unwrap();
+    site.cloud.tamper(ours, json!({"values": {"custom": {"key": format!("{ADDON_SECRET}-changed")}}})).await;
+    let status = site.status_with(&path, "phase", "drifted").await;
+    assert_eq!(status["drift"][0]["observed"], "(secret)");
+    status
+}
+
+/// Looks everywhere for the `planted` secrets, and for the account's key and the tokens.
+async fn assert_hidden(site: &Site, mut shown: Vec<Value>, planted: &[&str]) {
+    let token = site.world.api_as("shop", "viewer").await.token;
+    shown.push(site.delete(&format!("{CLUSTER}?cascade=true&dry_run=true")).await.expect(202));
+    let revisions = [format!("{POOL}/revisions"), format!("accounts/{}/revisions", site.provider)];
+    let lists = "export accounts tokens clusters node-pools addons events?limit=500 /metrics";
+    for path in lists.split(' ').chain(revisions.iter().map(String::as_str)) {
+        shown.push(site.get(path).await.expect(200));
+    }
+    let credentials = &site.world.manifest["accounts"][site.provider]["credentials"];
+    let key = json::text(credentials, "/secret_access_key").or(json::text(credentials, "/token")).unwrap();
+
+    let places = [
+        ("replies", json!(shown).to_string()),
+        ("the database", site.world.dump().await),
+        ("the log", site.world.service.process.log()),
+    ];
+    for (place, text) in places {
+        for secret in [planted, &[key, &token, &site.token]].concat() {
+            let spellings = [secret.into(), STANDARD.encode(secret), hex::encode(secret)];
+            let leak = spellings.iter().find_map(|spelling| text.find(spelling));
+            let before = leak.map(|at| &text[text.floor_char_boundary(at.saturating_sub(200))..at]);
+            assert_eq!(before, None, "{secret} is in {place} on {}", site.provider);
         }
     }
 }

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 pub use api::{Api, HTTP, Reply};
 pub use cloud::Cloud;
 use fleetwright::model::{document, yaml};
-pub use process::{ADMIN_TOKEN, Process, Service, Setup, fleetwright, new_database};
+pub use process::{ADMIN_TOKEN, Process, Service, Setup, fleetwright, isolated, new_database};
 pub use run::Run;
 use serde_json::Value;
 pub use site::{CLUSTER, POOL, Site, World};
@@ -23,13 +23,18 @@ macro_rules! on_every_cloud {
     ($($scenario:ident),* $(,)?) => { $(on_clouds!([alibaba, tencent, huawei, otc, ionos] $scenario);)* };
 }
 
-/// The same for some clouds.
+/// The same for some clouds, optionally with a setting of the service.
 macro_rules! on_clouds {
-    ([$($provider:ident),*] $scenario:ident) => {
+    ([$($provider:ident),*] $scenario:ident $(, $name:literal = $value:literal)?) => {
         mod $scenario {
+            async fn run(provider: &'static str) {
+                let setup = crate::support::Setup::default()$(.with($name, $value))?;
+                super::$scenario(crate::support::Site::with(provider, setup).await).await;
+            }
+
             $(#[tokio::test]
             async fn $provider() {
-                super::$scenario(crate::support::Site::new(stringify!($provider)).await).await;
+                run(stringify!($provider)).await;
             })*
         }
     };
@@ -69,6 +74,13 @@ pub fn merged(document: &Value, patch: Value) -> Value {
     let mut document = document.clone();
     json_patch::merge(&mut document, &patch);
     document
+}
+
+/// The example fleet's cluster and pool on a cloud.
+pub fn example_on(provider: &str) -> [Value; 2] {
+    let fleet = documents(&file("examples/fleet.yaml"));
+    let at = fleet.iter().position(|document| document["spec"]["account"] == provider).unwrap();
+    [fleet[at].clone(), fleet[at + 1].clone()]
 }
 
 /// The smallest cluster that the account `ionos` takes.

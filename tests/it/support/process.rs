@@ -12,6 +12,8 @@ use rustix::process::{Pid, Signal, kill_process};
 use sqlx::{AssertSqlSafe, Connection, PgConnection};
 use tempfile::NamedTempFile;
 
+use super::Api;
+
 pub const ADMIN_TOKEN: &str = "admin-token-for-tests";
 const SECRET_KEY: &str = "AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8=";
 
@@ -64,7 +66,12 @@ pub async fn new_database() -> String {
 
 /// The binary, deaf to the settings and proxies of whoever runs the tests.
 pub fn fleetwright() -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_fleetwright"));
+    isolated(env!("CARGO_BIN_EXE_fleetwright"))
+}
+
+/// Any program, likewise.
+pub fn isolated(program: &str) -> Command {
+    let mut command = Command::new(program);
     for (name, _) in std::env::vars()
         .filter(|(name, _)| name.starts_with("FLEETWRIGHT_") || name.to_lowercase().ends_with("_proxy"))
     {
@@ -79,7 +86,7 @@ pub struct Process {
     child: Child,
     pub first_line: String,
     log: NamedTempFile,
-    _output: BufReader<std::process::ChildStdout>,
+    output: BufReader<std::process::ChildStdout>,
 }
 
 impl Process {
@@ -91,11 +98,16 @@ impl Process {
             .stderr(log.reopen().unwrap())
             .spawn()
             .unwrap();
-        let mut output = BufReader::new(child.stdout.take().unwrap());
-        let first_line = (&mut output).lines().map(Result::unwrap).find(|line| !line.is_empty());
-        let process = Process { child, first_line: first_line.unwrap_or_default(), log, _output: output };
+        let output = BufReader::new(child.stdout.take().unwrap());
+        let mut process = Process { child, first_line: String::new(), log, output };
+        process.first_line = process.next_line();
         assert!(!process.first_line.is_empty(), "it ended at once: {}", process.log());
         process
+    }
+
+    /// Waits for a line that is not blank. It is empty if the process has ended.
+    pub fn next_line(&mut self) -> String {
+        (&mut self.output).lines().map(Result::unwrap).find(|line| !line.is_empty()).unwrap_or_default()
     }
 
     pub fn log(&self) -> String {
@@ -118,17 +130,8 @@ impl Drop for Process {
         let _ = self.child.wait();
         if std::thread::panicking() {
             let log = self.log();
-            eprintln!(
-                "{}",
-                log.lines()
-                    .rev()
-                    .take(40)
-                    .collect::<Vec<_>>()
-                    .into_iter()
-                    .rev()
-                    .collect::<Vec<_>>()
-                    .join("\n")
-            );
+            let lines: Vec<&str> = log.lines().collect();
+            eprintln!("{}", lines[lines.len().saturating_sub(40)..].join("\n"));
         }
     }
 }
@@ -140,6 +143,11 @@ pub struct Service {
 }
 
 impl Service {
+    /// The API of this replica, as the instance admin.
+    pub fn api(&self) -> Api {
+        Api { url: self.url.clone(), token: ADMIN_TOKEN.into() }
+    }
+
     pub fn start(setup: &Setup) -> Service {
         Service::from(Process::start(&mut Service::command(setup)))
     }

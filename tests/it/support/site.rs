@@ -1,13 +1,19 @@
 //! A running service on a sandbox, and one cloud's part of the example fleet in it.
 
-use std::{fs::OpenOptions, io::Write, ops::Deref, path::Path};
+use std::{
+    fs::OpenOptions,
+    io::Write,
+    ops::Deref,
+    path::{Path, PathBuf},
+    process::Command,
+};
 
 use rustix::process::Signal;
 use serde_json::{Value, json};
 use sqlx::{Connection, PgConnection};
 
 use super::{
-    ADMIN_TOKEN, Api, Cloud, PROVIDERS, Run, Service, Setup, documents, file, merged,
+    Api, Cloud, PROVIDERS, Run, Service, Setup, example_on, merged,
     process::{Process, fleetwright, new_database},
 };
 
@@ -31,7 +37,7 @@ impl World {
         let manifest: Value = serde_json::from_str(&sandbox.first_line).unwrap();
         let setup = setup.with("DATABASE_URL", &new_database().await);
         let service = Service::start(&setup);
-        let api = Api { url: service.url.clone(), token: ADMIN_TOKEN.into() };
+        let api = service.api();
         api.put("/v1/projects/shop", &json!({})).await.expect(201);
         for provider in providers {
             api.put(&format!("accounts/{provider}"), &json!({"spec": manifest["accounts"][provider]}))
@@ -68,13 +74,30 @@ impl World {
         PgConnection::connect(self.database_url()).await.unwrap()
     }
 
-    /// Runs a client command against the service, with `input` on standard input.
+    /// One of PostgreSQL's programs, of the server's own version.
+    pub async fn postgres_program(&self, name: &str) -> Command {
+        let query = sqlx::query_scalar::<_, String>("SELECT setting FROM pg_config WHERE name = 'BINDIR'");
+        let folder = query.fetch_one(&mut self.database().await).await.unwrap();
+        Command::new(PathBuf::from(folder).join(name))
+    }
+
+    /// The whole database as plain SQL, with its times in UTC.
+    pub async fn dump(&self) -> String {
+        let mut pg_dump = self.postgres_program("pg_dump").await;
+        pg_dump.env("PGTZ", "UTC").arg("--dbname").arg(self.database_url());
+        Run::of(&mut pg_dump, "--no-owner --no-privileges --rows-per-insert=100", b"").expect(0, &[]).stdout
+    }
+
+    /// The binary, as a client of the service.
+    pub fn client(&self) -> Command {
+        let mut command = fleetwright();
+        command.env("FLEETWRIGHT_URL", &self.api.url).env("FLEETWRIGHT_TOKEN", &self.api.token);
+        command
+    }
+
+    /// Runs a client command, with `input` on standard input.
     pub fn run(&self, words: &str, input: impl AsRef<[u8]>) -> Run {
-        Run::of(
-            fleetwright().env("FLEETWRIGHT_URL", &self.api.url).env("FLEETWRIGHT_TOKEN", &self.api.token),
-            words,
-            input.as_ref(),
-        )
+        Run::of(&mut self.client(), words, input.as_ref())
     }
 
     /// Kills the service outright.
@@ -86,6 +109,12 @@ impl World {
     pub fn restart(&mut self) {
         self.service = Service::start(&self.setup);
         self.api.url = self.service.url.clone();
+    }
+
+    /// The same with one setting changed.
+    pub fn restart_with(&mut self, name: &'static str, value: &str) {
+        self.setup.settings.push((name, value.into()));
+        self.restart();
     }
 
     /// Appends each cloud's requests to a log, for the vendors' SDKs to judge.
@@ -136,11 +165,9 @@ impl Site {
 
     pub async fn with(provider: &'static str, setup: Setup) -> Site {
         let world = World::start(setup, &[provider]).await;
-        let fleet = documents(&file("examples/fleet.yaml"));
-        let at = fleet.iter().position(|document| document["spec"]["account"] == provider).unwrap();
-        let cluster = merged(&fleet[at], json!({"name": "shop"}));
-        let pool =
-            merged(&fleet[at + 1], json!({"cluster": "shop", "spec": {"size": 2, "autoscaling": null}}));
+        let [cluster, pool] = example_on(provider);
+        let cluster = merged(&cluster, json!({"name": "shop"}));
+        let pool = merged(&pool, json!({"cluster": "shop", "spec": {"size": 2, "autoscaling": null}}));
         Site { cloud: world.cloud(provider), world, provider, cluster, pool }
     }
 
