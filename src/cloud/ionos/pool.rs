@@ -10,7 +10,7 @@ use crate::{
     cloud::{Call, Create, Delete, Driver, Memo, Result, Review, Scope, Step, Update, wire},
     model::{
         errors::FieldErrors,
-        field::{Codec, Compare, Field, Table, field, observed, refused},
+        field::{Change, Codec, Compare, Field, Table, field, observed, refused},
         json,
         object::{Object, State},
         policy::OnDelete,
@@ -109,19 +109,7 @@ impl Driver for Pools {
         if review.policy.on_delete == Some(OnDelete::Detach) {
             errors.add("/policy/on_delete", "IONOS cannot keep a pool's machines; use destroy or forget");
         }
-        let addresses = &spec.ionos.public_ips;
-        let most = spec.autoscaling.map(|bounds| bounds.max).or(spec.size).unwrap_or(0) as usize;
-        if addresses.iter().any(|address| address.parse::<IpAddr>().is_err()) {
-            errors.spec("ionos.public_ips", "each must be an IP address such as 203.0.113.7");
-        } else if !addresses.is_empty() && review.cluster["ionos"]["private_nodes"] == true {
-            errors.spec("ionos.public_ips", "a cluster with private nodes takes none");
-        } else if !addresses.is_empty() && addresses.len() <= most {
-            let needed = most + 1;
-            errors.spec(
-                "ionos.public_ips",
-                format!("needs {needed} addresses: one for each node, and a spare for rebuilds"),
-            );
-        }
+        check_addresses(review, &spec, errors);
     }
 
     async fn list(&self, scope: &Scope<'_>) -> Result<Vec<Object>> {
@@ -149,7 +137,7 @@ impl Driver for Pools {
     async fn update(&self, scope: &Scope<'_>, task: &Update<'_>, _: &mut Memo) -> Result<Step> {
         let mut body = task.whole_body(PUT);
         if task.change("autoscaling").is_some_and(|change| change.desired.is_none()) {
-            // Omitting it would leave it on, and the zeros that it reads back as are refused.
+            // Only unset bounds switch it off: an omitted block is kept, and zeros are refused.
             body["properties"]["autoScaling"] = json!({});
         }
         if let Some((wanted, running)) = task.version().zip(task.object.version()) {
@@ -179,6 +167,30 @@ impl Driver for Pools {
             .map(|address| format!("reserved address {address}"))
             .collect()
     }
+}
+
+fn check_addresses(review: &Review<'_>, spec: &NodePoolSpec, errors: &mut FieldErrors) {
+    let addresses = &spec.ionos.public_ips;
+    let most = spec.autoscaling.map(|bounds| bounds.max).or(spec.size).unwrap_or(0) as usize;
+    if addresses.iter().any(|address| address.parse::<IpAddr>().is_err()) {
+        errors.spec("ionos.public_ips", "each must be an IP address such as 203.0.113.7");
+    } else if !addresses.is_empty() && review.cluster["ionos"]["private_nodes"] == true {
+        errors.spec("ionos.public_ips", "a cluster with private nodes takes none");
+    } else if !addresses.is_empty() && addresses.len() <= most {
+        let needed = most + 1;
+        errors.spec(
+            "ionos.public_ips",
+            format!("needs {needed} addresses: one for each node, and a spare for rebuilds"),
+        );
+    } else if review.policy.allows_replace() && shares_addresses_with_successor(review, addresses) {
+        errors.spec("ionos.public_ips", "the old pool holds these until its successor is ready; give others");
+    }
+}
+
+fn shares_addresses_with_successor(review: &Review<'_>, addresses: &[String]) -> bool {
+    let mut held = review.before.into_iter().flat_map(|before| json::texts(before, "/ionos/public_ips"));
+    TABLE.iter().any(|row| row.change == Change::Replace && review.changes(&row.path))
+        && held.any(|held| addresses.iter().any(|address| address == held))
 }
 
 fn viable_versions<'a>(scope: &Scope<'a>) -> impl Iterator<Item = &'a str> {

@@ -200,11 +200,13 @@ fn changed(
     Ok(pool)
 }
 
-/// `nodeCount` counts even under autoscaling, and no request switches autoscaling off again.
+/// `nodeCount` counts even under autoscaling, which only bounds that are both unset switch off.
 fn resize(pool: &mut Pool, properties: &Value) -> Result<(), Error> {
     let count = |value: &Value| value.as_u64().and_then(|count| u32::try_from(count).ok()).unwrap_or(0);
     let bounds = &properties["autoScaling"];
-    if !bounds.is_null() && *bounds != json!({}) {
+    if bounds.is_object() && bounds["minNodeCount"].is_null() && bounds["maxNodeCount"].is_null() {
+        pool.autoscaling = None;
+    } else if !bounds.is_null() {
         let (min, max) = (count(&bounds["minNodeCount"]), count(&bounds["maxNodeCount"]));
         require(1 <= min && min <= max, "autoScaling", "Must hold 1 <= minNodeCount <= maxNodeCount.")?;
         pool.autoscaling = Some(Bounds { min, max });

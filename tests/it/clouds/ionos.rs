@@ -47,11 +47,23 @@ async fn an_edit_keeps_the_allow_list_that_the_spec_has_left_to_the_cloud() {
 }
 
 #[tokio::test]
-async fn autoscaling_that_will_not_go_off_is_reported_rather_than_retried_for_ever() {
+async fn autoscaling_goes_off_for_a_fixed_size() {
     let site = Site::new("ionos").await;
     site.build_with(json!({}), json!({"spec": {"size": null, "autoscaling": {"min": 2, "max": 4}}})).await;
-    site.put(POOL, &merged(&site.pool, json!({"spec": {"size": 3}}))).await.expect(200);
-    let status = site.at_rest(POOL).await["status"].take();
-    assert_eq!((&status["phase"], &status["reason"]), (&json!("failed"), &json!("not_applied")));
-    assert_eq!(status["drift"][0]["path"], "autoscaling");
+    site.change(POOL, json!({"size": 5, "autoscaling": null})).await;
+    let pool = site.cloud.pool().await;
+    assert_eq!((&pool["size"], &pool["autoscaling"]), (&json!(5), &json!(null)));
+    site.assert_quiet().await;
+}
+
+#[tokio::test]
+async fn a_successor_needs_addresses_of_its_own() {
+    let site = Site::new("ionos").await;
+    let addresses = |hosts: [u8; 3]| json!({"public_ips": hosts.map(|host| format!("203.0.113.{host}"))});
+    let pool = json!({"policy": {"allow_replace": true}, "spec": {"ionos": addresses([1, 2, 3])}});
+    site.build_with(json!({}), pool).await;
+    let larger = json!({"machine": {"cores": 8}});
+    assert_eq!(site.patch(POOL, json!({"spec": larger})).await.bad_fields(), ["/spec/ionos/public_ips"]);
+    site.change(POOL, merged(&larger, json!({"ionos": addresses([4, 5, 6])}))).await;
+    assert_eq!(site.cloud.count("delete", "pool").await, 1);
 }
