@@ -13,6 +13,7 @@ use crate::{
 const WRITE_PATIENCE: Duration = Duration::from_secs(1);
 const READ_PATIENCE: Duration = Duration::from_secs(30);
 
+#[derive(Clone)]
 pub struct Budget {
     store: Store,
     provider: Provider,

@@ -13,7 +13,7 @@ static ENCODED: LazyLock<Regex> =
 
 const LONGEST_MESSAGE: usize = 1000;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Redactor {
     /// Longest first, so that a secret that contains another goes whole.
     spellings: Vec<String>,

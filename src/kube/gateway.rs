@@ -1,4 +1,4 @@
-//! What this process keeps, in memory only, of each cluster's API: a client, and whether it is down.
+//! What this process keeps, in memory only, of each cluster's API: a client, and how it answers.
 
 use std::{
     collections::HashMap,
@@ -8,15 +8,21 @@ use std::{
 
 use jiff::Timestamp;
 use kube::{Client, client::Body};
+use tokio::task::AbortHandle;
+use tracing::Instrument;
 
 use super::{kubeconfig, reply::UNAUTHORIZED};
 use crate::{
-    cloud::{Call, Class, CloudError, LARGEST_REPLY, Response, Result, signing},
+    cloud::{Call, Class, CloudError, LARGEST_REPLY, Reply, Response, Result, signing},
     model::lookup::Kubeconfig,
 };
 
-/// The longest that a worker waits for a cluster.
-pub const DEADLINE: Duration = Duration::from_secs(5);
+/// A write is not left behind as a read is, but it only goes to a cluster that has just answered.
+pub const WRITE_DEADLINE: Duration = Duration::from_secs(5);
+/// How long a worker waits for a read, unless the cluster is known to be slower.
+const PATIENCE: Duration = Duration::from_secs(1);
+/// From when on a read that was left behind shows as an outage.
+const SILENCE: Duration = Duration::from_secs(5);
 const LONGEST_USE: Duration = Duration::from_secs(45 * 60);
 /// A silent cluster may have moved to another address, which only a new kubeconfig can tell.
 const USE_IN_OUTAGE: Duration = Duration::from_secs(5 * 60);
@@ -46,6 +52,10 @@ pub struct Gateway(Mutex<Known>);
 struct Known {
     login: Option<Login>,
     outage: Option<Outage>,
+    /// The longest that an answer has taken since the last outage.
+    slowest: Duration,
+    /// The last read that was left behind, and when it began.
+    straggler: Option<(AbortHandle, Instant)>,
 }
 
 struct Login {
@@ -61,12 +71,30 @@ struct Outage {
 }
 
 impl Gateway {
-    /// Fails at once while a recent failure is remembered.
+    /// Fails at once while a recent failure is remembered, or a read is still unanswered.
     pub fn check(&self) -> Result<()> {
-        match &self.known().outage {
-            Some(outage) if outage.since.elapsed() < outage.pause => Err(outage.error.clone()),
+        let known = self.known();
+        match (&known.straggler, &known.outage) {
+            (Some((read, began)), _) if !read.is_finished() => Err(known.unanswered(*began)),
+            (_, Some(outage)) if outage.since.elapsed() < outage.pause => Err(outage.error.clone()),
             _ => Ok(()),
         }
+    }
+
+    /// Waits for `read` about as long as this cluster usually takes, and in an outage not at all.
+    /// A read that is left behind goes on, and so shows later passes whether the cluster answers.
+    pub async fn wait_briefly(
+        &self,
+        read: impl Future<Output = Result<Reply>> + Send + 'static,
+    ) -> Result<Reply> {
+        let (began, patience) = (Instant::now(), self.known().patience());
+        let mut read = tokio::spawn(read.in_current_span());
+        if let Ok(Ok(reply)) = tokio::time::timeout(patience, &mut read).await {
+            return reply;
+        }
+        let mut known = self.known();
+        known.straggler = Some((read.abort_handle(), began));
+        Err(known.unanswered(began))
     }
 
     pub fn needs_login(&self) -> bool {
@@ -102,7 +130,11 @@ impl Gateway {
     pub fn learn(&self, error: Option<&CloudError>, took: Duration) {
         let mut known = self.known();
         let last_pause = known.outage.take().map_or(Duration::ZERO, |outage| outage.pause);
-        let Some(error) = error.filter(|error| error.is_silence()) else { return };
+        let Some(error) = error.filter(|error| error.is_silence()) else {
+            known.slowest = known.slowest.max(took);
+            return;
+        };
+        known.slowest = Duration::ZERO;
         let pause = (last_pause * 2).max(took * 3).clamp(FIRST_PAUSE, LONGEST_PAUSE);
         known.outage = Some(Outage { error: error.clone().about_cluster(), since: Instant::now(), pause });
         known.login.take_if(|login| error.code == UNAUTHORIZED || login.since.elapsed() > USE_IN_OUTAGE);
@@ -110,6 +142,18 @@ impl Gateway {
 
     fn known(&self) -> MutexGuard<'_, Known> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Known {
+    fn patience(&self) -> Duration {
+        if self.outage.is_some() { Duration::ZERO } else { PATIENCE.max(self.slowest * 2) }
+    }
+
+    fn unanswered(&self, since: Instant) -> CloudError {
+        let class = if since.elapsed() < SILENCE { Class::Busy } else { Class::ClusterUnreachable };
+        let so_far = || CloudError::new(class, "the cluster's API has yet to answer");
+        self.outage.as_ref().map_or_else(so_far, |outage| outage.error.clone())
     }
 }
 
@@ -125,4 +169,24 @@ async fn exchange(client: &Client, call: &Call) -> anyhow::Result<Response> {
     let body = axum::body::to_bytes(axum::body::Body::new(body), LARGEST_REPLY).await?;
     let text = String::from_utf8_lossy(&body).into_owned();
     Ok(Response { status: head.status.as_u16(), headers: head.headers, text })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_slow_cluster_is_waited_for_and_a_silent_one_is_not() {
+        let (gateway, seconds) = (Gateway::default(), Duration::from_secs);
+        let silence = CloudError::new(Class::Unknown, "no answer in time");
+        for (error, took, patience) in [
+            (None, Duration::from_millis(20), PATIENCE),
+            (None, seconds(8), seconds(16)),
+            (Some(&silence), seconds(30), Duration::ZERO),
+            (None, Duration::from_millis(20), PATIENCE),
+        ] {
+            gateway.learn(error, took);
+            assert_eq!(gateway.known().patience(), patience);
+        }
+    }
 }

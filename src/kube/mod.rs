@@ -16,7 +16,7 @@ mod quantity;
 mod reply;
 
 pub use self::{
-    gateway::{DEADLINE, Gateway, Gateways},
+    gateway::{Gateway, Gateways, WRITE_DEADLINE},
     namespace::claims_in,
     reply::{BUDGET_REFUSAL, reply},
 };

@@ -29,7 +29,8 @@ pub(super) async fn run(workers: &Workers, claim: &Claim, clock: Clock) -> store
 
     let provider =
         stored.provider.ok_or_else(|| store::Error::Unreadable("a cluster has no provider".into()))?;
-    let mut session = workers.clouds.session(provider, &account.document().spec, &account.secrets);
+    let mut session =
+        workers.clouds.session(provider, &account.document().spec, &account.secrets).in_a_hurry();
     stored_children.iter().chain([&stored]).for_each(|record| session.conceal(&record.secrets));
     if !claim.lane.urgent {
         let idle = claim.claimed_at().duration_since(claim.released_at()).try_into().unwrap_or_default();

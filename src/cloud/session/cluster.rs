@@ -10,14 +10,33 @@ use crate::{
 };
 
 impl Session {
+    /// For a worker, which has the cluster's pools to look after and so leaves a slow read behind.
+    pub fn in_a_hurry(self) -> Session {
+        Session { in_a_hurry: true, ..self }
+    }
+
     pub(super) async fn read_cluster(&self, scope: &Scope<'_>, call: &Call) -> Result<Reply> {
         self.admit_to_cluster(call).await?;
         let gateway = self.gateway(call);
         if !self.cloud().relays_kubernetes() && gateway.needs_login() {
             self.log_in(scope, &gateway).await?;
         }
-        let reply = self.call_cluster(scope.region, call, false, Instant::now() + self.clouds.timeout).await;
-        reply.map_err(|error| if error.is_silence() { error.about_cluster() } else { error })
+        let (session, region, call) = (self.clone(), scope.region.to_owned(), call.clone());
+        let read = async move {
+            let deadline = Instant::now() + session.clouds.timeout;
+            let reply = session.call_cluster(&region, &call, false, deadline).await;
+            reply.map_err(|error| if error.is_silence() { error.about_cluster() } else { error })
+        };
+        if self.in_a_hurry { gateway.wait_briefly(read).await } else { read.await }
+    }
+
+    pub(super) async fn write_to_cluster(
+        &self,
+        region: &str,
+        call: &Call,
+        deadline: Instant,
+    ) -> Result<Reply> {
+        self.call_cluster(region, call, true, deadline.min(Instant::now() + kube::WRITE_DEADLINE)).await
     }
 
     /// A relay is the cloud's, so its calls wait their turn. They change no cloud object, and count as reads.
@@ -29,15 +48,9 @@ impl Session {
         Ok(())
     }
 
-    pub(super) async fn call_cluster(
-        &self,
-        region: &str,
-        call: &Call,
-        write: bool,
-        deadline: Instant,
-    ) -> Result<Reply> {
+    async fn call_cluster(&self, region: &str, call: &Call, write: bool, deadline: Instant) -> Result<Reply> {
         let started = Instant::now();
-        let reply = self.exchange(region, call, write, deadline.min(started + kube::DEADLINE)).await;
+        let reply = self.exchange(region, call, write, deadline).await;
         self.gateway(call).learn(reply.as_ref().err(), started.elapsed());
         reply.map_err(|error| if error.class == Class::Unreachable { error.about_cluster() } else { error })
     }

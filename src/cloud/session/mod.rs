@@ -74,6 +74,7 @@ impl Clouds {
             budget: Budget::new(self.store.clone(), provider, &account),
             account,
             redactor: Redactor::default(),
+            in_a_hurry: false,
             on_trial: false,
             shares_since: None,
         };
@@ -83,12 +84,14 @@ impl Clouds {
 }
 
 /// Calls on behalf of one account.
+#[derive(Clone)]
 pub struct Session {
     clouds: Clouds,
     pub provider: Provider,
     pub account: AccountSpec,
     budget: Budget,
     redactor: Redactor,
+    in_a_hurry: bool,
     on_trial: bool,
     shares_since: Option<Instant>,
 }
@@ -141,7 +144,7 @@ impl Session {
     /// Sends a write, once. It is given up at `deadline`.
     pub async fn write(&self, permit: Permit, region: &str, call: &Call, deadline: Instant) -> Result<Reply> {
         if call.kubernetes {
-            return self.call_cluster(region, call, true, deadline).await;
+            return self.write_to_cluster(region, call, deadline).await;
         }
         let reply = self.exchange(region, call, true, deadline).await;
         self.budget.learn(true, permit.on_probation, reply.as_ref().err()).await;

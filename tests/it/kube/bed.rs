@@ -27,7 +27,11 @@ pub struct Bed {
 
 impl Bed {
     pub async fn new(provider: &'static str) -> Bed {
-        let (mut setup, mut turn, mut running) = (Setup::default(), None, None);
+        Bed::with(provider, Setup::default()).await
+    }
+
+    pub async fn with(provider: &'static str, mut setup: Setup) -> Bed {
+        let (mut turn, mut running) = (None, None);
         if let Ok(file) = std::env::var("FLEETWRIGHT_TEST_KUBECONFIG") {
             setup.sandbox_flags.push(format!("--kubeconfig={file}"));
             turn = Some(REAL_SERVER.lock().await);

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Bed, NAMESPACE};
-use crate::support::{CLUSTER, POOL, items};
+use crate::support::{CLUSTER, POOL, Setup, items};
 
 const CLAIM: &str = "clusters/shop/namespaces/web/volume-claims/data";
 const LIVE_NAMESPACE: &str = "/api/v1/namespaces/web";
@@ -120,4 +120,18 @@ async fn a_silent_cluster_holds_up_nothing_else(bed: Bed) {
     }
     let faults = bed.cloud.get("faults").await;
     assert!(faults["items"][0]["hits"].as_u64() <= Some(2), "the failure must be remembered: {faults}");
+}
+
+#[tokio::test]
+async fn a_pool_changes_while_a_call_to_its_cluster_still_hangs() {
+    // A call is given two leases, which is longer than this test waits for anything.
+    let bed = Bed::with("ionos", Setup::default().with("LEASE", "1m")).await;
+    bed.add(NAMESPACE, json!({})).await;
+    bed.cloud.fault(json!({"effect": "hang", "on": {"kind": "kubernetes"}})).await;
+    bed.cloud.struck(1).await;
+    assert_eq!(bed.change(POOL, json!({"size": 3})).await["observed"]["ready_nodes"], 3);
+
+    let status = bed.status_with(NAMESPACE, "reason", "cluster_unreachable").await;
+    assert!(status["message"].as_str().unwrap().contains("has yet to answer"), "{status}");
+    assert_eq!(bed.cloud.get("faults").await["items"][0]["hits"], 1);
 }
