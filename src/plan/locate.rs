@@ -75,7 +75,7 @@ fn absent<'a>(slot: &mut Slot, view: &View) -> Located<'a> {
                 return Located::Vanished;
             }
         }
-        _ => slot.absence = Some(Absence { since: view.at, credentials: view.credentials }),
+        _ => slot.absence = Some(Absence { since: view.at + view.lag, credentials: view.credentials }),
     }
     Located::Unsure(
         Reason::NotListed.note("the cloud does not list it just now; nothing is done until that is certain"),

@@ -152,9 +152,13 @@ impl Memory {
         desired.cloud_id.is_none() && self.slots.iter().any(|slot| slot.taken_over)
     }
 
+    pub fn is_replacing(&self) -> bool {
+        self.slots.len() > 1
+    }
+
     /// Whether an upgrade or a replacement is under way, or its object is still being made.
     pub fn is_past_stopping(&self) -> bool {
-        self.slots.len() > 1
+        self.is_replacing()
             || self.slots.iter().any(|slot| {
                 slot.disrupting || !(slot.converged || slot.adopted || self.progress.is_established())
             })

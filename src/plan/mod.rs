@@ -76,6 +76,8 @@ pub struct View<'a> {
     pub objects: &'a [Object],
     /// When the read began.
     pub at: Timestamp,
+    /// How much later than `at` that may have been.
+    pub lag: Duration,
     /// How long an absence is distrusted.
     pub settle_time: Duration,
     /// Changes with the account's credentials, which may see other objects.

@@ -41,6 +41,8 @@ pub struct Progress {
     drifted: Vec<String>,
     /// The stamp of the last reconcile request that has been carried out.
     pub handled_request: i64,
+    /// The stamp of the last one whose leave to recreate has been used, or has lapsed.
+    pub handled_recreate: i64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -102,7 +102,7 @@ impl Model {
         self.now += PASS;
         self.memory = serde_json::from_value(json!(self.memory)).unwrap();
         let objects = if lists_truly { self.cloud.clone() } else { Vec::new() };
-        let view = View { objects: &objects, at: self.now, settle_time: SETTLE_TIME, credentials: 1 };
+        let view = view_of(&objects, self.now);
         let plan = plan(&self.desired, &mut self.memory, &view);
         self.check(&plan);
         self.verdict = None;
@@ -188,6 +188,10 @@ impl Model {
     }
 }
 
+fn view_of(objects: &[Object], at: Timestamp) -> View<'_> {
+    View { objects, at, lag: Duration::ZERO, settle_time: SETTLE_TIME, credentials: 1 }
+}
+
 fn stories() -> impl Strategy<Value = Vec<Happening>> {
     let fates = vec![Fate::Accepted, Fate::Refused, Fate::Dropped, Fate::ReplyLost, Fate::Late];
     let paths: Vec<&'static str> = TABLE.iter().map(|row| row.path.as_str()).collect();
@@ -262,7 +266,7 @@ fn an_object_that_lists_hid_for_too_long_is_reported_and_never_taken_for_a_surpl
     let original = model.cloud.remove(0);
     let mut pass = |objects: &[Object], answer: Answer| {
         model.now += SETTLE_TIME;
-        let view = View { objects, at: model.now, settle_time: SETTLE_TIME, credentials: 1 };
+        let view = view_of(objects, model.now);
         match plan(&model.desired, &mut model.memory, &view).goal {
             Goal::Report(verdict) => return Some(verdict),
             Goal::Create { .. } => model.memory.slots[0].begin_create(&model.desired, false, model.now),
@@ -279,4 +283,17 @@ fn an_object_that_lists_hid_for_too_long_is_reported_and_never_taken_for_a_surpl
         panic!("it is not reported")
     };
     assert_eq!(note.reason, Reason::SurplusObject);
+}
+
+#[test]
+fn an_absence_counts_from_the_latest_time_at_which_it_may_have_been_seen() {
+    let mut model = Model::new(Policy::default());
+    model.calm_down();
+    let believes = |model: &mut Model, after: Duration, lag: Duration| {
+        let view = View { lag, ..view_of(&[], model.now + after) };
+        matches!(plan(&model.desired, &mut model.memory, &view).goal, Goal::Create { .. })
+    };
+    assert!(!believes(&mut model, Duration::ZERO, SETTLE_TIME));
+    assert!(!believes(&mut model, SETTLE_TIME + PASS, Duration::ZERO));
+    assert!(believes(&mut model, SETTLE_TIME * 2, Duration::ZERO));
 }

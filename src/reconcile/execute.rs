@@ -265,14 +265,14 @@ impl<'a> Executor<'a> {
         };
 
         let timeout = self.workers.clouds.timeout;
-        let (local_deadline, deadline) = (Instant::now() + timeout, clock.now() + timeout);
+        let (local_deadline, deadline) = (Instant::now() + timeout, clock.latest() + timeout);
         let mut intent = member.record.memory.clone();
         intent.slots[slot].begin_call(&digest, deadline);
         match purpose {
             Purpose::Create => {
                 intent.slots[slot].begin_create(&member.desired, call.once, deadline);
                 // One request to recreate allows one create, also across a crash.
-                intent.progress.handled_request = member.record.request.map_or(0, |request| request.stamp);
+                intent.progress.handled_recreate = member.request_stamp();
             }
             Purpose::Update(changes) => {
                 intent.slots[slot].begin_update(changes);
@@ -292,7 +292,7 @@ impl<'a> Executor<'a> {
         member.record.engaged = true;
 
         let reply = session.write(permit, self.observer.region, call, local_deadline).await;
-        remember(member, slot, purpose, call, &digest, &reply, clock.now());
+        remember(member, slot, purpose, call, &digest, &reply, clock.latest());
         match reply {
             Ok(reply) => {
                 tracing::info!(resource = %member.record.key(), operation, request_id = reply.request_id, "cloud write");

@@ -13,9 +13,10 @@ use crate::{
         kind::Kind,
         object::Object,
         policy::{Management, OnDelete},
+        preview::ReconcileRequest,
         secrets::is_secret,
         spec::{Provider, natural_key},
-        status::{Observed, Phase},
+        status::{Note, Observed, Phase, Reason},
         window,
     },
     plan::{Desired, Plan, Verdict},
@@ -51,7 +52,6 @@ impl Member {
         driver.complete(record.id(), &mut spec);
         let mut policy = document.policy.clone();
         policy.management = Some(policy.management().max(cluster.document().policy.management()));
-        let request = record.request.filter(|request| request.stamp > record.memory.progress.handled_request);
         let desired = Desired {
             id: record.id(),
             kind: document.kind,
@@ -65,7 +65,7 @@ impl Member {
             deleting: record.deleting,
             closed_until: window::closed_until(&cluster.document().policy.disruption_windows, now)
                 .filter(|_| !record.memory.is_past_stopping()),
-            request: request.map(|request| request.asked).unwrap_or_default(),
+            request: open_request(&record),
         };
         let touched = record.memory.notice((record.stamp, cluster.stamp + account.stamp));
         record.memory.prepare(&desired);
@@ -150,7 +150,7 @@ impl Member {
         let exists = memory.is_engaged();
         let (phase, note) = memory.progress.conclude(verdict, &self.desired, before, exists, now);
         if !phase.at_work() {
-            self.finish_request();
+            self.finish_request(note.as_ref());
         }
         let record = &mut self.record;
         let old_reason = record.report.reason.take();
@@ -172,8 +172,17 @@ impl Member {
         }
     }
 
-    fn finish_request(&mut self) {
-        self.record.memory.progress.handled_request = self.record.request.map_or(0, |request| request.stamp);
+    pub(super) fn request_stamp(&self) -> i64 {
+        self.record.request.map_or(0, |request| request.stamp)
+    }
+
+    /// A request to enforce outlasts a pause in the work that it began: a rejection, or a closed window.
+    fn finish_request(&mut self, why_at_rest: Option<&Note>) {
+        let (stamp, memory) = (self.request_stamp(), &mut self.record.memory);
+        memory.progress.handled_recreate = stamp;
+        if !memory.is_replacing() && why_at_rest.is_none_or(|note| note.reason != Reason::OutsideWindow) {
+            memory.progress.handled_request = stamp;
+        }
     }
 
     fn depart(&mut self) {
@@ -194,12 +203,25 @@ impl Member {
                 format!("it is gone from the cloud; left, and still billed: {}", leftovers.join(", ")),
             ),
         };
-        let mut sentences = vec![message];
-        if what == EventType::Deleted {
-            sentences.extend(memory.loose_ends(&self.desired));
+        let loose_ends =
+            if what == EventType::Deleted { memory.loose_ends(&self.desired) } else { Vec::new() };
+        // The record is going, so no status can show these. They go where people look for trouble.
+        for loose_end in &loose_ends {
+            tracing::warn!(resource = %self.record.key(), "{loose_end}");
+            self.event(EventType::Failure, loose_end);
         }
-        self.event(what, sentences.join("; "));
+        self.event(what, [vec![message], loose_ends].concat().join("; "));
     }
+}
+
+/// What is left to do of the user's last `POST /reconcile`.
+fn open_request(record: &Record) -> ReconcileRequest {
+    let progress = &record.memory.progress;
+    let Some(request) = record.request.filter(|request| request.stamp > progress.handled_request) else {
+        return ReconcileRequest::default();
+    };
+    let recreate = request.asked.recreate && request.stamp > progress.handled_recreate;
+    ReconcileRequest { recreate, ..request.asked }
 }
 
 /// The verdict after a read that failed.

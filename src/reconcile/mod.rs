@@ -34,11 +34,24 @@ pub struct Settings {
 pub struct Clock {
     time: Timestamp,
     read_at: Instant,
+    /// How long the reading may have been on its way, and so how far behind this clock may be.
+    lag: Duration,
 }
 
 impl Clock {
     pub fn starting_at(time: Timestamp) -> Clock {
-        Clock { time, read_at: Instant::now() }
+        Clock::from_reply(time, Instant::now())
+    }
+
+    /// `time` has just come in reply to a question that left at `asked`.
+    fn from_reply(time: Timestamp, asked: Instant) -> Clock {
+        let read_at = Instant::now();
+        Clock { time, read_at, lag: read_at - asked }
+    }
+
+    /// The latest that it can be now. Waits start from this, so that no pause shortens them.
+    fn latest(&self) -> Timestamp {
+        self.now() + self.lag
     }
 
     pub fn now(&self) -> Timestamp {

@@ -42,6 +42,7 @@ impl<'a> Observer<'a> {
         View {
             objects: &seen.objects,
             at: seen.at,
+            lag: self.clock.lag,
             settle_time: self.settle_time,
             credentials: self.account.stored.generation,
         }

@@ -50,10 +50,11 @@ impl Workers {
         let mut running: HashMap<Lane, i32> = HashMap::new();
         let mut alarms = BinaryHeap::new();
         while !stop.is_cancelled() {
+            let asked = std::time::Instant::now();
             for claim in workers.claim(MOST_PASSES - passes.len(), &running).await {
                 *running.entry(claim.lane).or_default() += 1;
                 let span = tracing::info_span!("pass", cluster = %claim.cluster_id);
-                let clock = Clock::starting_at(claim.claimed_at());
+                let clock = Clock::from_reply(claim.claimed_at(), asked);
                 passes.spawn(workers.clone().work(claim, clock).instrument(span));
             }
             let poll = Instant::now() + POLL;

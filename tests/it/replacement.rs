@@ -20,6 +20,7 @@ in_clusters!(all a_fixed_field_is_refused_or_replaces_the_pool_without_a_gap);
 in_clusters!(all an_autoscaled_pool_is_held_at_its_size_and_a_revert_frees_it);
 in_clusters!([tencent, huawei] a_restart_at_every_stage_changes_nothing);
 in_clusters!([ionos] a_second_edit_replaces_the_successor);
+in_clusters!([ionos] one_request_to_enforce_sees_a_replacement_through);
 in_clusters!([alibaba] an_unreachable_api_stalls_and_never_skips_the_drain);
 in_clusters!([tencent, otc] a_single_node_is_replaced);
 
@@ -194,6 +195,23 @@ async fn a_second_edit_replaces_the_successor(bed: Bed) {
     assert_eq!(status["drift"], json!([{"path": "size", "desired": 2, "observed": 3}]));
     assert!(!earlier.contains(&bed.cloud.pool().await["id"]));
     assert_eq!(lowest.load(Ordering::Relaxed), 3);
+}
+
+async fn one_request_to_enforce_sees_a_replacement_through(bed: Bed) {
+    bed.patch(POOL, json!({"policy": {"allow_replace": true}})).await.expect(200);
+    bed.change(POOL, json!({"cloud_name": "workers"})).await;
+    let old = bed.cloud.pool().await;
+    bed.cloud.tamper(&old, json!({"name": "renamed"})).await;
+    bed.status_with(POOL, "reason", "repair_would_destroy").await;
+
+    bed.cloud.fault(json!({"effect": "quota", "on": {"action": "create"}, "times": 1})).await;
+    bed.post(&format!("{POOL}/reconcile"), &json!({"enforce": true})).await.expect(202);
+    bed.status_with(POOL, "phase", "ready").await;
+    let new = bed.cloud.pool().await;
+    assert!(new["id"] != old["id"] && new["name"] == "workers", "{new}");
+
+    bed.cloud.tamper(&new, json!({"size": 3})).await;
+    bed.status_with(POOL, "reason", "repair_would_destroy").await;
 }
 
 async fn an_unreachable_api_stalls_and_never_skips_the_drain(bed: Bed) {

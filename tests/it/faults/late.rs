@@ -7,7 +7,7 @@ use super::{
     stories::{self, Subject},
     trial::{Act, Trial},
 };
-use crate::support::merged;
+use crate::support::{CLUSTER, Setup, Site, merged};
 
 /// Plays `acts`, whose first create lands only afterwards. What that makes must go again.
 async fn land_after(trial: &mut Trial, acts: &[Act]) {
@@ -41,7 +41,7 @@ async fn a_surplus_pool_is_destroyed_even_if_its_record_would_detach() {
 }
 
 #[tokio::test]
-async fn the_last_event_of_a_cluster_warns_of_a_create_that_may_still_land() {
+async fn a_deleted_cluster_warns_of_a_create_that_may_still_land() {
     let mut trial = Trial::new("alibaba").await;
     let cluster = stories::cluster(&trial.site);
     trial.site.cloud.fault(json!({"effect": "late", "on": {"action": "create"}, "times": 1})).await;
@@ -49,6 +49,31 @@ async fn the_last_event_of_a_cluster_warns_of_a_create_that_may_still_land() {
     trial.site.cloud.heal().await;
 
     let marker = trial.site.cloud.cluster().await["tags"]["fleetwright-id"].take();
-    let last_words: Value = trial.site.events("type=deleted").await.pop().unwrap()["message"].take();
-    assert!(last_words.as_str().unwrap().contains(marker.as_str().unwrap()), "{last_words}");
+    let marker = marker.as_str().unwrap();
+    let failure: Value = trial.site.events("type=failure").await.pop().unwrap();
+    for told in
+        [trial.site.last_deletion().await, failure.to_string(), trial.site.world.service.process.log()]
+    {
+        assert!(told.contains(marker), "{told}");
+    }
+}
+
+#[tokio::test]
+async fn a_pause_just_after_a_claim_does_not_shorten_the_settle_time() {
+    let site = Site::with("ionos", Setup::default().with("LEASE", "20s")).await;
+    // The first claim reaches the worker two seconds after the database has read its clock.
+    let delay = "
+        CREATE SEQUENCE claims;
+        CREATE FUNCTION dawdle() RETURNS trigger LANGUAGE plpgsql AS $$
+        BEGIN PERFORM pg_sleep(2) WHERE nextval('claims') = 1; RETURN NULL; END $$;
+        CREATE TRIGGER dawdle AFTER UPDATE ON work FOR EACH ROW
+        WHEN (NEW.fence IS NOT NULL) EXECUTE FUNCTION dawdle()";
+    sqlx::raw_sql(delay).execute(&mut site.world.database().await).await.unwrap();
+    site.cloud.fault(json!({"effect": "server_error", "on": {"action": "create"}, "times": 1})).await;
+    site.apply(std::slice::from_ref(&site.cluster)).await.expect(200);
+    site.ready(CLUSTER).await;
+
+    let creates = site.cloud.requests().await.into_iter().filter(|request| request["action"] == "create");
+    let microseconds: Vec<i64> = creates.map(|request| request["at"].as_i64().unwrap()).collect();
+    assert!(matches!(microseconds[..], [first, second] if second - first >= 1_500_000), "{microseconds:?}");
 }
