@@ -2,7 +2,7 @@
 
 use super::{
     Desired, View,
-    memory::{Absence, Slot},
+    slot::{Absence, Slot},
 };
 use crate::model::{
     object::{Object, State},

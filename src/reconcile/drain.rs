@@ -1,9 +1,6 @@
 //! Carries out a drain, or its undoing. Unlike a cloud, a cluster takes many writes in one pass.
 
-use super::{
-    Member,
-    execute::{Executor, Purpose},
-};
+use super::{Member, execute::Executor, write::Purpose};
 use crate::{
     cloud::{self, Scope},
     kube::drain::{self, Drain, Next, Write},

@@ -1,50 +1,30 @@
-//! Carries out a goal. This is the only place from which a write reaches a cloud.
-//!
-//! The order is what makes a crash harmless: take budget, commit the intent under the fence, check
-//! the deadline, send once, and note the answer.
-
-use std::time::Instant;
+//! Carries out a goal: asks the kind's driver for the next step, and takes it if it is its turn.
 
 use serde_json::Value;
 
-use super::{Member, Observer, Workers};
+use super::{Member, Observer, Workers, write::Purpose};
 use crate::{
-    cloud::{self, Call, Class, CloudError, Create, Delete, Driver, Memo, Reply, Scope, Step, Update},
-    kube,
+    cloud::{self, CloudError, Create, Delete, Driver, Memo, Scope, Step, Update},
     model::{
-        event::EventType,
-        json,
         kind::Kind,
         object::{Object, State},
         policy::OnDelete,
         status::{Note, Phase, Reason},
+        version::Version,
     },
-    plan::{Answer, Difference, Goal, Plan, Repeat, Verdict},
+    plan::{Goal, Plan, Verdict},
     store::Claim,
 };
 
 pub(super) struct Executor<'a> {
-    workers: &'a Workers,
-    claim: &'a Claim,
-    observer: &'a Observer<'a>,
-    cluster_stamp: i64,
+    pub(super) workers: &'a Workers,
+    pub(super) claim: &'a Claim,
+    pub(super) observer: &'a Observer<'a>,
+    pub(super) cluster_stamp: i64,
     /// The cloud ids of the children that may be changed.
     managed_ids: Vec<String>,
     /// Why the cloud takes no further write in this pass. Clouds make one change in a cluster at a time.
     held_back: Option<Note>,
-}
-
-/// What a call is for, which decides what is remembered of it.
-#[derive(Clone, Copy)]
-pub(super) enum Purpose<'a> {
-    Create,
-    Update(&'a [Difference]),
-    Delete {
-        surplus: bool,
-    },
-    /// Of the Pod with this name.
-    Evict(&'a str),
-    Other,
 }
 
 impl<'a> Executor<'a> {
@@ -179,15 +159,7 @@ impl<'a> Executor<'a> {
             Goal::Create { name, size } => {
                 let mut spec = desired.spec.clone();
                 if desired.kind == Kind::NodePool {
-                    spec["size"] = (*size).into();
-                    // A successor must neither start below its size nor shrink while it is still empty.
-                    if let Some(min) = spec.pointer_mut("/autoscaling/min") {
-                        *min = (*size).into();
-                    }
-                    // The cluster may have moved ahead of its spec, and a new pool starts where it is.
-                    if let Some(running) = scope.cluster().version().filter(|_| !pinned) {
-                        spec["version"] = running.minor_only().to_string().into();
-                    }
+                    start_pool(&mut spec, *size, scope.cluster().version().filter(|_| !pinned));
                 }
                 driver
                     .create(scope, &Create { table, name, marker: &slot.marker, spec: &spec, pool_id })
@@ -224,111 +196,16 @@ impl<'a> Executor<'a> {
                 self.write(member, slot, Purpose::Other, &call).await
             }
             (Step::Done, goal) => {
-                let slot = &mut member.record.memory.slots[slot];
-                match goal {
-                    Goal::Update { changes, .. } if member.desired.kind == Kind::Addon => {
+                if let Goal::Update { changes, .. } = goal {
+                    let slot = &mut member.record.memory.slots[slot];
+                    if member.desired.kind == Kind::Addon {
                         slot.disown(changes);
-                        slot.settle(&member.desired, changes);
                     }
-                    Goal::Update { changes, .. } => slot.settle(&member.desired, changes),
-                    _ => {}
+                    slot.settle(&member.desired, changes);
                 }
                 Verdict::Working(Reason::InProgress.note("reading it back"))
             }
         }
-    }
-
-    pub(super) async fn write(
-        &mut self,
-        member: &mut Member,
-        slot: usize,
-        purpose: Purpose<'_>,
-        call: &Call,
-    ) -> Verdict {
-        let (session, clock, operation) = (self.observer.session, self.observer.clock, call.operation);
-        let digest = member.desired.secrets.fingerprint(&call.identity());
-        // A create has its own, stricter wait after an unknown outcome.
-        if !matches!(purpose, Purpose::Create) {
-            let repeat = member.record.memory.slots[slot].may_repeat(
-                &digest,
-                call.once,
-                clock.now(),
-                self.observer.settle_time,
-            );
-            if let Some(verdict) = against_repeat(repeat, operation) {
-                return verdict;
-            }
-        }
-        let permit = match session.permit(call).await {
-            Ok(permit) => permit,
-            Err(error) => return self.failed(&error),
-        };
-
-        let timeout = self.workers.clouds.timeout;
-        let (local_deadline, deadline) = (Instant::now() + timeout, clock.latest() + timeout);
-        let mut intent = member.record.memory.clone();
-        intent.slots[slot].begin_call(&digest, deadline);
-        match purpose {
-            Purpose::Create => {
-                intent.slots[slot].begin_create(&member.desired, call.once, deadline);
-                // One request to recreate allows one create, also across a crash.
-                intent.progress.handled_recreate = member.request_stamp();
-            }
-            Purpose::Update(changes) => {
-                intent.slots[slot].begin_update(changes);
-                intent.slots[slot].doubt(&call.settles);
-            }
-            Purpose::Delete { surplus: false } => intent.slots[slot].begin_delete(),
-            Purpose::Delete { .. } | Purpose::Evict(_) | Purpose::Other => {}
-        }
-        let committed =
-            self.workers.store.commit_intent(self.claim, self.cluster_stamp, &member.record, &intent).await;
-        if !matches!(committed, Ok(true)) {
-            let note = Reason::InProgress.note("overtaken by a newer change; starting again");
-            self.hold_back(note.clone());
-            return Verdict::Working(note);
-        }
-        member.record.memory = intent;
-        member.record.engaged = true;
-
-        let reply = session.write(permit, self.observer.region, call, local_deadline).await;
-        remember(member, slot, purpose, call, &digest, &reply, clock.latest());
-        match reply {
-            Ok(reply) => {
-                tracing::info!(resource = %member.record.key(), operation, request_id = reply.request_id, "cloud write");
-                member.event(EventType::CloudWrite, operation).request_id = reply.request_id;
-                if !call.kubernetes {
-                    self.hold_back(
-                        Reason::CloudBusy.note(format!("waiting for its turn after {}", member.record.key())),
-                    );
-                }
-                Verdict::Working(Reason::InProgress.note(format!("the cloud accepted {operation}")))
-            }
-            Err(error) => {
-                if let (Purpose::Evict(pod), kube::BUDGET_REFUSAL) = (purpose, error.code.as_str()) {
-                    let message = format!("pod {pod} cannot be evicted: {}", error.message);
-                    return Verdict::Working(Reason::DrainBlocked.note(message));
-                }
-                tracing::warn!(resource = %member.record.key(), operation, %error, "cloud write failed");
-                if error.class == Class::Unknown {
-                    let message = format!("{operation} went unanswered: {error}");
-                    member.event(EventType::CloudWrite, &message).request_id.clone_from(&error.request_id);
-                    if !call.kubernetes {
-                        self.hold_back(Reason::CloudBusy.note("waiting for the outcome of another change"));
-                    }
-                    return Verdict::Working(Reason::OutcomeUnknown.note(message));
-                }
-                self.failed(&error)
-            }
-        }
-    }
-
-    /// A write was not made. If that is about the whole cluster or account, its siblings need not try.
-    fn failed(&mut self, error: &CloudError) -> Verdict {
-        if matches!(error.class, Class::Throttled | Class::Unreachable) {
-            self.hold_back(error.note());
-        }
-        verdict_of(error)
     }
 
     /// Drivers word their notes from what the cloud said, and that may quote a secret.
@@ -345,61 +222,18 @@ impl<'a> Executor<'a> {
     }
 }
 
-/// Notes a call's answer in the slot that it was about.
-fn remember(
-    member: &mut Member,
-    slot: usize,
-    purpose: Purpose,
-    call: &Call,
-    digest: &str,
-    reply: &cloud::Result<Reply>,
-    now: jiff::Timestamp,
-) {
-    let answer = match reply {
-        Ok(_) => Answer::Accepted,
-        Err(error) if error.class == Class::Unknown => Answer::Unknown,
-        Err(_) => Answer::Refused,
-    };
-    if answer != Answer::Refused {
-        member.record.memory.progress.wrote(now);
+/// `running` is the cluster's version, which may be ahead of its spec, if the pool follows it.
+fn start_pool(spec: &mut Value, size: Option<u64>, running: Option<Version>) {
+    spec["size"] = size.into();
+    // A successor must neither start below its size nor shrink while it is still empty.
+    if let Some(min) = spec.pointer_mut("/autoscaling/min") {
+        *min = size.into();
     }
-    let body = reply.as_ref().map_or(&Value::Null, |reply| &reply.body);
-    let slot = &mut member.record.memory.slots[slot];
-    slot.end_call(digest, answer, now);
-    slot.memo.extend(
-        call.keep.iter().filter_map(|(key, pointer)| Some((key.to_string(), body.pointer(pointer)?.clone()))),
-    );
-    match purpose {
-        Purpose::Create => slot.end_create(
-            answer,
-            call.id_at.and_then(|pointer| json::text(body, pointer)).map(Into::into),
-            now,
-        ),
-        Purpose::Update(changes) if answer == Answer::Accepted => {
-            slot.settle(
-                &member.desired,
-                changes.iter().filter(|change| call.settles.contains(&change.path())),
-            );
-        }
-        Purpose::Update(_) if answer == Answer::Refused => slot.dispel(&call.settles),
-        Purpose::Delete { surplus } => slot.end_delete(answer, surplus),
-        Purpose::Update(_) | Purpose::Evict(_) | Purpose::Other => {}
+    if let Some(running) = running {
+        spec["version"] = running.minor_only().to_string().into();
     }
 }
 
-fn against_repeat(repeat: Repeat, operation: &str) -> Option<Verdict> {
-    Some(match repeat {
-        Repeat::Go => return None,
-        Repeat::TooSoon => Verdict::Working(Reason::InProgress.note(format!("waiting for {operation} to show"))),
-        Repeat::Futile => Verdict::Rejected(Reason::NotApplied.note(format!(
-            "the cloud accepts {operation}, but the change does not show; see status.drift for what it keeps"
-        ))),
-        Repeat::Forbidden => Verdict::Rejected(Reason::OutcomeUnknown.note(format!(
-            "{operation} erases disks and has been sent once; check the machine, then reconcile to send it again"
-        ))),
-    })
-}
-
-fn verdict_of(error: &CloudError) -> Verdict {
+pub(super) fn verdict_of(error: &CloudError) -> Verdict {
     if error.is_lasting() { Verdict::Rejected(error.note()) } else { Verdict::Working(error.note()) }
 }

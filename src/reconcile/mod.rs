@@ -9,6 +9,7 @@ mod observe;
 mod pass;
 mod pool;
 mod sweep;
+mod write;
 
 use std::time::{Duration, Instant};
 
