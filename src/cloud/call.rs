@@ -99,9 +99,10 @@ impl Call {
         self.content_type.unwrap_or("application/json")
     }
 
-    /// All that makes it this call and no other.
+    /// All that makes it this call and no other. A fresh salt in its body must not earn one a second go.
     pub fn identity(&self) -> Value {
-        json!([self.operation, self.cluster_id, self.path, self.query, self.body])
+        let body = self.body.as_ref().filter(|_| !self.once);
+        json!([self.operation, self.cluster_id, self.path, self.query, body])
     }
 }
 

@@ -122,6 +122,11 @@ pub trait Cloud: Sync {
 pub trait Driver: Sync {
     fn table(&self) -> &'static Table;
 
+    /// The table of one resource, where its spec decides how some fields change.
+    fn table_for(&self, _spec: &Value) -> &'static Table {
+        self.table()
+    }
+
     /// Rules that span fields, checked at request time. The table's own have run already.
     fn check(&self, _review: &Review<'_>, _errors: &mut FieldErrors) {}
 

@@ -38,6 +38,11 @@ impl Step {
         Step::Wait(Reason::InProgress.note(message))
     }
 
+    /// The same as a step on the way to a create or a delete.
+    pub fn preparing(self) -> Step {
+        if let Step::Send(call) = self { Step::Prepare(call) } else { self }
+    }
+
     pub fn unsupported(message: impl Into<String>) -> Step {
         Step::Refuse(Reason::Unsupported.note(message))
     }

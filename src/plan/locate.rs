@@ -22,21 +22,26 @@ pub(super) enum Located<'a> {
 }
 
 pub(super) fn locate<'a>(desired: &Desired, slot: &mut Slot, view: &View<'a>) -> Located<'a> {
+    let has_our_key =
+        |object: &Object| desired.natural_key.is_some() && object.natural_key == desired.natural_key;
     // A recorded id outranks markers.
     if let Some(id) = &slot.cloud_id {
         // In Kubernetes the id is a name, which somebody else's object can come to bear.
         let is_namesake = |object: &Object| {
             desired.kind.in_kubernetes() && !slot.adopted && object.marker.as_ref() != Some(&slot.marker)
         };
-        let Some(object) = view.objects.iter().find(|object| object.id == *id && !is_namesake(object)) else {
-            return absent(slot, view);
-        };
+        let by_id = view.objects.iter().find(|object| object.id == *id && !is_namesake(object));
+        // A server that is reinstalled may come back as a node with another id.
+        let by_server =
+            || view.objects.iter().find(|object| desired.kind.has_machines() && has_our_key(object));
+        let Some(object) = by_id.or_else(by_server) else { return absent(slot, view) };
+        slot.cloud_id = Some(object.id.clone());
         slot.found(object);
         return Located::Found(object);
     }
     let is_ours = |object: &&Object| {
-        let same_key = desired.natural_key.is_some() && object.natural_key == desired.natural_key;
-        object.state != State::Deleting && (same_key || object.marker.as_ref() == Some(&slot.marker))
+        object.state != State::Deleting
+            && (has_our_key(object) || object.marker.as_ref() == Some(&slot.marker))
     };
     if let Some(object) = view.objects.iter().filter(is_ours).min_by_key(|object| &object.id) {
         slot.found(object);

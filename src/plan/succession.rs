@@ -1,10 +1,38 @@
-//! Keeps a pool's capacity while a successor takes over from it.
+//! Starts a pool at its size, and keeps its capacity while a successor takes over from it.
 
-use super::{Desired, Difference, Goal, is_due};
-use crate::model::{field, object::Object};
+use serde_json::Value;
+
+use super::{Desired, Difference, Goal, Side, Slot, View, is_due};
+use crate::model::{
+    field, json,
+    object::{Object, State},
+};
+
+/// The size at which a new pool starts, beside the `old` one if it has a predecessor.
+pub(super) fn start_size(desired: &Desired, old: Option<&Side>) -> Option<u64> {
+    let number = |path| json::get(&desired.spec, path).and_then(Value::as_u64);
+    let live = old.and_then(Side::object).and_then(Object::size).unwrap_or(0);
+    let autoscaled = number("autoscaling.min").zip(number("autoscaling.max"));
+    let kept = old.and_then(|old| kept_size(desired, &old.differences));
+    kept.or(number("size")).or(autoscaled.map(|(min, max)| live.max(min).min(max)))
+}
+
+/// Some pools can only be made empty. Such a one gets its `size` first, even if that is the autoscaler's.
+pub(super) fn fill<'a>(
+    desired: &Desired,
+    slot: &Slot,
+    side: &Side<'a>,
+    size: Option<u64>,
+    view: &View,
+) -> Option<Goal<'a>> {
+    let is_new = !slot.converged && !slot.adopted && !slot.may_be_writing(view.at) && desired.manages();
+    let pool = side.object().filter(|pool| is_new && pool.state == State::Ready && pool.size() == Some(0))?;
+    let change = change(desired, pool, "size", size.filter(|size| *size > 0)?.into())?;
+    Some(Goal::Update { object: pool, changes: vec![change] })
+}
 
 /// The size of an old pool that has drifted above its spec, unless the policy would shrink it anyway.
-pub(super) fn kept_size(desired: &Desired, differences: &[Difference]) -> Option<u64> {
+fn kept_size(desired: &Desired, differences: &[Difference]) -> Option<u64> {
     let size = differences.iter().find(|difference| difference.path() == "size")?;
     size.observed.as_ref().filter(|_| size.destroys && !is_due(desired, size))?.as_u64()
 }
@@ -27,15 +55,20 @@ pub(super) fn pin<'a>(desired: &Desired, pool: &'a Object) -> Option<Goal<'a>> {
     }
     let mut closed = bounds.clone();
     (closed["min"], closed["max"]) = (size.into(), size.into());
-    let change = Difference {
-        field: field::row(desired.table, "autoscaling")?,
-        desired: Some(closed),
-        observed: Some(bounds.clone()),
+    // As an edit, so that a revert opens them again, whatever the policy says of drift.
+    let change = Difference { edit: true, ..change(desired, pool, "autoscaling", closed)? };
+    Some(Goal::Update { object: pool, changes: vec![change] })
+}
+
+/// A change that the spec does not ask for.
+fn change(desired: &Desired, pool: &Object, path: &str, value: Value) -> Option<Difference> {
+    Some(Difference {
+        field: field::row(desired.table, path)?,
+        desired: Some(value),
+        observed: pool.get(path).cloned(),
         removed: Vec::new(),
-        // So that a revert opens them again, whatever the policy says of drift.
-        edit: true,
+        edit: false,
         destroys: false,
         needs_successor: false,
-    };
-    Some(Goal::Update { object: pool, changes: vec![change] })
+    })
 }

@@ -1,7 +1,5 @@
 //! The goals of a resource that is to exist: make its object, change it, or replace it.
 
-use serde_json::Value;
-
 use super::{
     Desired, Difference, Goal, Located, Memory, Side, Slot, Stage, UNFINISHED, Verdict, View,
     drift::{at_rest, is_due},
@@ -9,7 +7,6 @@ use super::{
     succession,
 };
 use crate::model::{
-    json,
     object::{Object, State},
     policy::OnDrift,
     status::{Phase, Reason},
@@ -34,11 +31,12 @@ pub(super) fn goal<'a>(
     let leaver = (sides.len() == 2).then(|| 1 - keeper);
     let predecessor = leaver.and_then(|index| sides[index].object());
 
-    let mut goal = keep(desired, &mut memory.slots[keeper], &sides[keeper], predecessor, view);
-    let Some(leaver) = leaver.filter(|_| desired.manages()) else { return (keeper, goal) };
-    if let Goal::Create { size, .. } = &mut goal {
-        *size = succession::kept_size(desired, &sides[leaver].differences).or(*size);
-    }
+    let leaver = leaver.filter(|_| desired.manages());
+    let size = succession::start_size(desired, leaver.map(|index| &sides[index]));
+    let (slot, side) = (&mut memory.slots[keeper], &sides[keeper]);
+    let goal = succession::fill(desired, slot, side, size, view)
+        .unwrap_or_else(|| keep(desired, slot, side, predecessor, size, view));
+    let Some(leaver) = leaver else { return (keeper, goal) };
     let slot = &memory.slots[leaver];
     let keeper_serves = matches!(goal, Goal::Report(Verdict::Rest(Phase::Ready | Phase::Drifted, _)));
     match (predecessor, retire(slot, &sides[leaver], view)) {
@@ -59,6 +57,7 @@ fn keep<'a>(
     slot: &mut Slot,
     side: &Side<'a>,
     predecessor: Option<&Object>,
+    size: Option<u64>,
     view: &View<'a>,
 ) -> Goal<'a> {
     match &side.located {
@@ -71,7 +70,7 @@ fn keep<'a>(
             Reason::ObserveOnly,
             "it is only observed, and has no cloud_id to look for",
         ),
-        Located::Unmade => create(desired, predecessor, view),
+        Located::Unmade => create(desired, predecessor, size, view),
         Located::Lost(note) if !desired.request.recreate => {
             Goal::Report(Verdict::Rest(Phase::Failed, Some(note.clone())))
         }
@@ -79,7 +78,7 @@ fn keep<'a>(
             let harmless = !desired.kind.holds_data() && slot.seen && desired.on_drift() != OnDrift::Report;
             if desired.manages() && (harmless || desired.request.recreate) {
                 slot.start_over();
-                return create(desired, predecessor, view);
+                return create(desired, predecessor, size, view);
             }
             let message = "the cloud does not list it; wait for it to return, point cloud_id at another object, \
                            delete the record, or reconcile with {\"recreate\": true} to make an empty one";
@@ -88,7 +87,12 @@ fn keep<'a>(
     }
 }
 
-fn create<'a>(desired: &Desired, predecessor: Option<&Object>, view: &View<'a>) -> Goal<'a> {
+fn create<'a>(
+    desired: &Desired,
+    predecessor: Option<&Object>,
+    size: Option<u64>,
+    view: &View<'a>,
+) -> Goal<'a> {
     let mut name = desired.cloud_name().to_owned();
     if let Some(old) = predecessor.filter(|old| old.name == name) {
         name = format!("{name}-{}", &desired.secrets.fingerprint(&old.id.as_str().into())[..4]);
@@ -106,15 +110,7 @@ fn create<'a>(desired: &Desired, predecessor: Option<&Object>, view: &View<'a>) 
             );
             Goal::rest(Phase::Failed, Reason::NameTaken, message)
         }
-        None => {
-            let number = |path| json::get(&desired.spec, path).and_then(Value::as_u64);
-            let live = predecessor.and_then(Object::size).unwrap_or(0);
-            let autoscaled = number("autoscaling.min").zip(number("autoscaling.max"));
-            Goal::Create {
-                name,
-                size: number("size").or(autoscaled.map(|(min, max)| live.max(min).min(max))),
-            }
-        }
+        None => Goal::Create { name, size },
     }
 }
 

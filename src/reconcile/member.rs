@@ -59,7 +59,7 @@ impl Member {
             natural_key: natural_key(document.kind, &document.name, &spec).map(Into::into),
             spec,
             secrets: record.secrets.clone(),
-            table: driver.table(),
+            table: driver.table_for(&document.spec),
             policy,
             cloud_id: document.cloud_id.clone(),
             deleting: record.deleting,

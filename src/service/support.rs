@@ -31,7 +31,7 @@ pub(super) fn check(candidate: &Candidate, errors: &mut FieldErrors) {
     let existing = candidate.existing().filter(|_| document.policy.management() != Management::Observe);
     let old_spec = existing.map(|before| before.secrets.join(&before.document().spec));
     if let Some((before, old_spec)) = existing.zip(old_spec.as_ref()) {
-        for row in driver.table().iter().filter(|row| row.role == Role::Input) {
+        for row in driver.table_for(&document.spec).iter().filter(|row| row.role == Role::Input) {
             check_change(row, candidate, before, old_spec, errors);
         }
     }

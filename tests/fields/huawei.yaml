@@ -149,6 +149,7 @@
   spec:
     server_id: 99999999-0000-4000-8000-000000000001
     erase_disks: true
+    cce: {allow_reinstall: true}
     node_labels: {role: batch}
     taints: [{key: batch, effect: PreferNoSchedule}]
     tags: {team: data}

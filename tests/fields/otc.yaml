@@ -141,6 +141,7 @@
   spec:
     server_id: 99999999-0000-4000-8000-000000000001
     erase_disks: true
+    cce: {allow_reinstall: true}
     machine: {os: EulerOS 2.9, login: {key_pair: ops}}
 - kind: Addon
   cluster: routed

@@ -327,8 +327,8 @@ async fn the_cloud_may_move_ahead_by_itself(site: Site) {
         .await;
     let catalog = catalog.expect(200);
     let newest = items(&catalog["versions"]).iter().filter_map(|entry| entry["version"].as_str()).max();
-    assert_eq!(newest.is_none(), site.provider == "otc", "only OTC has no call that lists versions");
-    let newest = newest.unwrap_or("1.36");
+    // OTC has no call that lists versions, so its catalog lags behind what its console offers.
+    let newest = if site.provider == "otc" { "1.36" } else { newest.unwrap() };
     site.cloud.tamper(&site.cloud.cluster().await, json!({"version": newest})).await;
     site.assert_quiet().await;
 

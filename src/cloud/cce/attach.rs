@@ -1,4 +1,4 @@
-//! Existing servers that join a cluster, and nodes that leave it as servers. Both reinstall them.
+//! Existing servers that join a cluster, change in it, and leave it again. Each of these reinstalls them.
 
 use serde_json::{Value, json};
 
@@ -9,13 +9,16 @@ use super::{
     rules,
 };
 use crate::{
-    cloud::{Call, Create, Delete, Review, Scope, Step, wire},
+    cloud::{Call, Create, Delete, Review, Scope, Step, Update, wire},
     model::{
         errors::FieldErrors,
         field::{self, Change, Field, Table},
         json,
     },
 };
+
+pub(super) const RESET: &str = "ResetNode";
+pub(super) const ALLOW_REINSTALL: &str = "cce.allow_reinstall";
 
 /// The fields that an attach takes, and where: it words them unlike a create.
 const PLACES: [(&str, &str); 12] = [
@@ -33,32 +36,56 @@ const PLACES: [(&str, &str); 12] = [
     ("cce.storage", "/volumeConfig/storage"),
 ];
 
+/// A node's table, with the fixed fields that a reinstall can change.
+pub(super) fn with_reinstall(table: &Table) -> Vec<Field> {
+    let revise = |row: &Field| match row.change == Change::Replace && is_placed(&row.path) {
+        true => row.clone().update(RESET).rebuilds_nodes(),
+        false => row.clone(),
+    };
+    table.iter().map(revise).collect()
+}
+
+fn is_placed(path: &str) -> bool {
+    PLACES.iter().any(|(placed, _)| *placed == path)
+}
+
 pub(super) fn check(table: &Table, review: &Review, errors: &mut FieldErrors) {
     rules::require(review, &["machine.os"], "to attach a server", errors);
-    let is_taken = |path: &str| {
-        ["cloud_name", ADDRESS_ID].contains(&path) || PLACES.iter().any(|(taken, _)| *taken == path)
-    };
+    let is_taken = |path: &str| ["cloud_name", ADDRESS_ID].contains(&path) || is_placed(path);
     for row in table.iter().filter(|row| row.create.is_some() || row.change == Change::Replace) {
         let path = row.path.as_str();
         if !is_taken(path) && !review.adopting {
             rules::forbid(review, &[path], "an attached server comes with its own; remove it", errors);
         } else if row.change == Change::Replace && review.changes(path) && !review.adopting {
-            let fix =
-                "on an attached server this takes a reinstall: delete the node, then attach the server again";
+            let fix = format!("on an attached server this erases the disks, and needs {ALLOW_REINSTALL}");
             errors.also(format!("/spec/{}", path.replace('.', "/")), fix);
         }
     }
 }
 
 pub(super) fn add(scope: &Scope<'_>, task: &Create<'_>, server_id: &str) -> Call {
-    let moved = |(path, pointer): &(&str, &str)| Some(field::row(task.table, path)?.clone().send(pointer));
+    let entry = json!({"serverID": server_id, "spec": installation(task.table, task.name, task.spec)});
+    install(scope, "AddNode", "/nodes/add", entry)
+}
+
+/// A reinstall keeps nothing, so it takes the whole spec, as an attach does.
+pub(super) fn reset(scope: &Scope<'_>, task: &Update<'_>) -> Call {
+    let entry =
+        json!({"nodeID": task.object.id, "spec": installation(task.table, &task.object.name, task.spec)});
+    install(scope, RESET, "/nodes/reset", entry).settles(task.paths_for(RESET))
+}
+
+fn install(scope: &Scope<'_>, operation: &'static str, path: &str, entry: Value) -> Call {
+    let list = document("List", json!({"nodeList": [entry]}));
+    Call::post(operation, &in_cluster(path), &[&scope.cluster().id]).body(list).once()
+}
+
+fn installation(table: &Table, name: &str, spec: &Value) -> Value {
+    let moved = |(path, pointer): &(&str, &str)| Some(field::row(table, path)?.clone().send(pointer));
     let rows: Vec<Field> = PLACES.iter().filter_map(moved).collect();
-    let mut spec = wire::create_body(&rows, task.spec);
-    spec["name"] = json!(task.name);
-    let list = json!({"nodeList": [{"serverID": server_id, "spec": spec}]});
-    Call::post("AddNode", &in_cluster("/nodes/add"), &[&scope.cluster().id])
-        .body(document("List", list))
-        .once()
+    let mut installation = wire::create_body(&rows, spec);
+    installation["name"] = json!(name);
+    installation
 }
 
 /// Takes nodes out of the cluster and keeps their servers, which get the login of the task's node or pool.

@@ -86,7 +86,7 @@ pub(super) fn is_prepaid(object: &Object, block: &str) -> bool {
 }
 
 /// The subscription of a cluster or a server, while it is in force.
-pub(super) async fn subscription(scope: &Scope<'_>, resource_id: &str) -> Result<Option<Value>> {
+async fn subscription(scope: &Scope<'_>, resource_id: &str) -> Result<Option<Value>> {
     let query = json!({"resource_ids": [resource_id], "only_main_resource": 1, "status_list": [IN_FORCE]});
     let call = Call::post("ListPayPerUseCustomerResources", "/v2/orders/suscriptions/resources/query", &[]);
     let found = wire::items(scope.read(call.service(BILLING).body(query)).await?, "/data")?;
@@ -122,4 +122,9 @@ pub(super) fn unsubscribe(resource_id: &str) -> Call {
     Call::post("CancelResourcesSubscription", "/v2/orders/subscriptions/resources/unsubscribe", &[])
         .service(BILLING)
         .body(json!({"resource_ids": [resource_id], "unsubscribe_type": 1}))
+}
+
+/// The same if the resource still has one.
+pub(super) async fn cancellation(scope: &Scope<'_>, resource_id: &str) -> Result<Option<Call>> {
+    Ok(subscription(scope, resource_id).await?.map(|_| unsubscribe(resource_id)))
 }

@@ -12,8 +12,10 @@ mod node;
 mod node_fields;
 mod pool;
 mod pool_fields;
+mod prepaid;
 mod protocol;
 mod rules;
+mod scale_groups;
 mod server;
 mod upgrade;
 
@@ -144,7 +146,7 @@ impl Cloud for Cce {
     }
 
     async fn kubeconfig(&self, scope: &Scope<'_>, request: KubeconfigRequest) -> Result<Kubeconfig> {
-        lookup::kubeconfig(scope, request).await
+        lookup::kubeconfig(*self, scope, request).await
     }
 
     async fn machines(&self, scope: &Scope<'_>) -> Result<Vec<ClusterMachine>> {

@@ -9,6 +9,7 @@ use super::{
     Cce, attach, billing, document, in_cluster,
     machine::{self, BILLING},
     node_fields::{self as fields, ADDRESS_ID, BANDWIDTH, LONGEST_NAME, RENAME, TABLES},
+    prepaid,
     server::{self, Server},
 };
 use crate::{
@@ -34,6 +35,10 @@ pub struct Nodes(pub Cce);
 impl Driver for Nodes {
     fn table(&self) -> &'static Table {
         TABLES.of(self.0)
+    }
+
+    fn table_for(&self, spec: &Value) -> &'static Table {
+        fields::table_for(self.0, spec)
     }
 
     fn check(&self, review: &Review<'_>, errors: &mut FieldErrors) {
@@ -100,6 +105,7 @@ impl Driver for Nodes {
                     Call::put(RENAME, &in_cluster("/nodes/{}"), &[&scope.cluster().id, &task.object.id]);
                 Step::Send(call.body(task.changed_body(RENAME)))
             }
+            attach::RESET => Step::Send(attach::reset(scope, task)),
             billing::RENEW => Step::Send(billing::set_renewal(id, task.get("machine.billing.auto_renew"))),
             server::TAG => Step::Send(server.change_tags(task)),
             server::BIND => server.change_address(task).await?,
@@ -114,13 +120,13 @@ impl Driver for Nodes {
         if task.detach {
             return Ok(attach::remove(scope, task, &[&node.id]));
         }
-        // A prepaid server would outlive its node.
-        if let Some(server_id) = node.natural_key.as_deref().filter(|_| billing::is_prepaid(node, BILLING))
-            && billing::subscription(scope, server_id).await?.is_some()
-        {
-            return Ok(Step::Prepare(billing::unsubscribe(server_id)));
+        if let Some(call) = address_cancellation(scope, task).await? {
+            return Ok(Step::Prepare(call));
         }
-        Ok(Step::Send(Call::delete("DeleteNode", &in_cluster("/nodes/{}"), &[&scope.cluster().id, &node.id])))
+        Ok(match prepaid::cancellation(scope, &node.raw).await? {
+            Some(call) => Step::Prepare(call),
+            None => Step::Send(delete(scope, &node.id)),
+        })
     }
 
     fn leftovers(&self, task: &Delete<'_>) -> Vec<String> {
@@ -142,6 +148,29 @@ impl Nodes {
         json::set(&mut object.spec, "machine.public_ip.enabled", is_public.into());
         Ok(object)
     }
+}
+
+/// An address that was ordered with a prepaid server has a subscription of its own.
+async fn address_cancellation(scope: &Scope<'_>, task: &Delete<'_>) -> Result<Option<Call>> {
+    let was_ordered = task.get(BANDWIDTH).is_some() && billing::is_prepaid(task.object, BILLING);
+    let Some(id) = task.object.natural_key.as_deref().filter(|_| was_ordered) else { return Ok(None) };
+    match json::text(&Server { scope, id }.address().await?, "/id") {
+        Some(address_id) => billing::cancellation(scope, address_id).await,
+        None => Ok(None),
+    }
+}
+
+/// It destroys the server, and lowers the size of the node's pool.
+pub(super) fn delete(scope: &Scope<'_>, id: &str) -> Call {
+    Call::delete("DeleteNode", &in_cluster("/nodes/{}"), &[&scope.cluster().id, id])
+}
+
+pub(super) async fn in_pool(cce: Cce, scope: &Scope<'_>, pool: &str) -> Result<Vec<Value>> {
+    Ok(all(cce, scope).await?.into_iter().filter(|raw| pool_id(raw) == Some(pool)).collect())
+}
+
+pub(super) fn id(raw: &Value) -> &str {
+    json::text(raw, "/metadata/uid").unwrap_or_default()
 }
 
 /// Every node of the scope's cluster, in a pool or not. OTC's list has no pages.

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{
     Cce, Tables, attach, billing,
@@ -14,7 +14,7 @@ use crate::{
     cloud::Review,
     model::{
         errors::FieldErrors,
-        field::{Codec, Field, Read, field, observed, overridden, refused},
+        field::{Codec, Compare, Field, Read, Table, field, observed, overridden, refused},
         json,
         spec::NodeSpec,
     },
@@ -33,6 +33,16 @@ const UNREPORTED: [&str; 4] =
 
 pub(super) static TABLES: LazyLock<Tables> = LazyLock::new(|| Tables::new(huawei(), otc()));
 
+static WITH_REINSTALL: LazyLock<Tables> = LazyLock::new(|| Tables {
+    huawei: attach::with_reinstall(&TABLES.huawei),
+    otc: attach::with_reinstall(&TABLES.otc),
+});
+
+pub(super) fn table_for(cce: Cce, spec: &Value) -> &'static Table {
+    let may_reinstall = json::get(spec, attach::ALLOW_REINSTALL) == Some(&json!(true));
+    if may_reinstall { WITH_REINSTALL.of(cce) } else { TABLES.of(cce) }
+}
+
 fn huawei() -> Vec<Field> {
     let fixed_ip = Codec::With(|address| json!([address]), |address| Some(address.clone()));
     let mut rows = overridden(machine_rows(Cce::Huawei), vec![billing::renewal(machine::BILLING)]);
@@ -40,6 +50,7 @@ fn huawei() -> Vec<Field> {
         field("cloud_name").wire("/metadata/name").update(RENAME),
         field("server_id"),
         field("erase_disks").local(),
+        field(attach::ALLOW_REINSTALL).local(),
         field("zone").wire("/spec/az").replace(),
         field("subnet_id").wire("/spec/nodeNicSpec/primaryNic/subnetId").replace(),
         field("cce.private_ip")
@@ -47,7 +58,7 @@ fn huawei() -> Vec<Field> {
             .read("/status/privateIP")
             .codec(fixed_ip)
             .replace(),
-        field("node_labels").send("/spec/k8sTags").range(0, 20).replace(),
+        field("node_labels").send("/spec/k8sTags").compare(Compare::With(same_labels)).range(0, 20).replace(),
         field("taints").send("/spec/taints").range(0, 20).replace(),
         field("machine.placement_group_id").wire("/spec/ecsGroupId").replace(),
         machine::tags("/spec").read("/server/tags").update(TAG),
@@ -96,6 +107,11 @@ fn otc() -> Vec<Field> {
     rows
 }
 
+/// These cannot be read, so all of them are ours, and dropping one is a change too.
+fn same_labels(desired: &Value, applied: &Value) -> bool {
+    desired == applied || (json::is_blank(desired) && json::is_blank(applied))
+}
+
 fn machine_rows(cce: Cce) -> Vec<Field> {
     let mut rows = machine::rows(cce, "/spec", machine::unrevised);
     for row in rows.iter_mut().filter(|row| UNREPORTED.contains(&row.path.as_str())) {
@@ -111,8 +127,16 @@ pub(super) fn check(cce: Cce, review: &Review, errors: &mut FieldErrors) {
     machine::check(cce, review, &spec.machine, spec.cce.storage.as_ref(), errors);
     machine::check_labels(&spec.node_labels, errors);
     match spec.server_id {
-        Some(_) => attach::check(TABLES.of(cce), review, errors),
-        None => rules::require(review, &["machine.type", "zone"], "unless server_id is set", errors),
+        Some(_) => attach::check(table_for(cce, review.spec), review, errors),
+        None => {
+            rules::require(review, &["machine.type", "zone"], "unless server_id is set", errors);
+            rules::forbid(
+                review,
+                &[attach::ALLOW_REINSTALL],
+                "needs server_id; use policy.allow_replace",
+                errors,
+            );
+        }
     }
     check_address(review, &spec, errors);
     if cce == Cce::Huawei {

@@ -8,6 +8,7 @@ use super::{
     machine::{self, KEY_PAIR, PASSWORD, POOL_LABEL},
     node,
     pool_fields::{self as fields, TABLES, TEMPLATE, UPDATE},
+    prepaid, scale_groups,
 };
 use crate::{
     cloud::{Call, Create, Delete, Driver, Memo, Result, Review, Scope, Step, Update, wire},
@@ -23,6 +24,9 @@ use crate::{
 /// Without these, a change of labels, taints or tags may reach new nodes only.
 const REFRESH_POLICIES: [&str; 3] =
     ["labelPolicyOnExistingNodes", "taintPolicyOnExistingNodes", "userTagsPolicyOnExistingNodes"];
+
+/// In one call that takes nodes out of a cluster.
+const MOST_REMOVALS: usize = 200;
 
 const TROUBLES: [&str; 4] = ["QuotaInsufficient", "ResourceInsufficient", "UnexpectedError", "Error"];
 
@@ -52,15 +56,27 @@ impl Driver for Pools {
         let mut body = task.marked_body("node_labels");
         body["spec"]["autoscaling"]["enable"] = json!(spec.autoscaling.is_some());
         billing::complete(&mut body["spec"]["nodeTemplate"], &spec.machine.billing);
+        scale_groups::add(&mut body["spec"], &spec.zones);
         let call = Call::post("CreateNodePool", &in_cluster("/nodepools"), &[&scope.cluster().id]);
         Ok(Step::Send(call.body(document("NodePool", body)).id_at("/metadata/uid")))
     }
 
-    async fn update(&self, scope: &Scope<'_>, task: &Update<'_>, _: &mut Memo) -> Result<Step> {
+    async fn update(&self, scope: &Scope<'_>, task: &Update<'_>, memo: &mut Memo) -> Result<Step> {
+        let (pool, size) = (task.object, task.get("size").and_then(Value::as_u64).unwrap_or(0));
+        if Some(size) < pool.size()
+            && billing::is_prepaid(pool, machine::BILLING)
+            && let Some(step) = prepaid::shrink(scope, pool, size, memo).await?
+        {
+            return Ok(step);
+        }
+        if let Some(call) = scale_groups::resize(scope, pool, size) {
+            return Ok(Step::Send(call));
+        }
         let mut body = task.whole_body(UPDATE);
         body["spec"]["autoscaling"]["enable"] = json!(task.get("autoscaling").is_some());
         if self.0 == Cce::Huawei {
             narrow(&mut body["spec"], task);
+            keep_foreign_settings(&mut body["spec"], &pool.raw["spec"]);
         }
         if let Some(Value::Object(labels)) = body.pointer_mut("/spec/nodeTemplate/k8sTags") {
             labels.remove(POOL_LABEL);
@@ -70,13 +86,17 @@ impl Driver for Pools {
 
     async fn delete(&self, scope: &Scope<'_>, task: &Delete<'_>, memo: &mut Memo) -> Result<Step> {
         let pool = task.object;
+        // Even a pool that is paid by use may hold servers that someone has turned into prepaid ones.
+        if self.0 == Cce::Huawei
+            && !task.detach
+            && let Some(step) = prepaid::shrink(scope, pool, 0, memo).await?
+        {
+            return Ok(step.preparing());
+        }
         let (joining, leaving) = (count(&pool.raw, "creatingNode"), count(&pool.raw, "deletingNode"));
         // A node that never finishes joining would block the delete for ever.
         if joining > 0 && pool.size() != Some(0) && !task.detach {
-            let spec = json!({"initialNodeCount": 0, "autoscaling": {"enable": false}, "nodeTemplate": {}});
-            return Ok(Step::Prepare(
-                put(scope, pool).body(json!({"metadata": {"name": pool.name}, "spec": spec})),
-            ));
+            return Ok(Step::Prepare(empty(scope, pool)));
         }
         if joining + leaving > 0 {
             return Ok(Step::wait("CCE deletes a pool only while none of its nodes is joining or leaving"));
@@ -91,21 +111,14 @@ impl Driver for Pools {
     }
 
     fn leftovers(&self, task: &Delete<'_>) -> Vec<String> {
-        let name = &task.object.name;
-        if task.detach {
-            vec![format!("the servers of pool {name}, reinstalled")]
-        } else if billing::is_prepaid(task.object, machine::BILLING) {
-            vec![format!("the prepaid servers of pool {name}, until they are unsubscribed")]
-        } else {
-            Vec::new()
-        }
+        let servers = task.detach.then(|| format!("the servers of pool {}, reinstalled", task.object.name));
+        servers.into_iter().collect()
     }
 }
 
 impl Pools {
     fn object(&self, scope: &Scope<'_>, raw: Value) -> Result<Object> {
-        // Despite its name, this is the live target.
-        let size = raw["spec"]["initialNodeCount"].as_u64().unwrap_or(0);
+        let size = scale_groups::total_size(&raw);
         let current = count(&raw, "currentNode");
         let ready =
             self.0.pick(count(&raw, "activeNode"), current.saturating_sub(count(&raw, "creatingNode")));
@@ -116,6 +129,7 @@ impl Pools {
         } else if object.get("autoscaling.min").is_none() {
             json::set(&mut object.spec, "autoscaling.min", json!(0));
         }
+        object.spec["zones"] = json!(scale_groups::zones(&object.raw));
         object.spec["size"] = json!(size);
         object.observed["size"] = json!(size);
         object.observed["ready_nodes"] = json!(ready);
@@ -132,21 +146,34 @@ impl Pools {
         task: &Delete<'_>,
         memo: &mut Memo,
     ) -> Result<Option<Step>> {
-        let nodes = node::all(self.0, scope).await?;
-        let members = nodes.iter().filter(|node| node::pool_id(node) == Some(&task.object.id));
-        let mut ids: Vec<&str> = members.filter_map(|node| json::text(node, "/metadata/uid")).collect();
+        let members = node::in_pool(self.0, scope, &task.object.id).await?;
+        let mut ids: Vec<&str> = members.iter().map(node::id).collect();
         // Only the first members are kept: the pool may make new ones in their place.
         let first = memo.entry("members").or_insert_with(|| json!(ids));
         ids.retain(|id| json::list(first, "").iter().any(|member| member == id));
-        Ok((!ids.is_empty()).then(|| match attach::remove(scope, task, &ids) {
-            Step::Send(call) => Step::Prepare(call),
-            step => step,
-        }))
+        ids.truncate(MOST_REMOVALS);
+        Ok((!ids.is_empty()).then(|| attach::remove(scope, task, &ids).preparing()))
     }
 }
 
 fn put(scope: &Scope<'_>, pool: &Object) -> Call {
     Call::put(UPDATE, &in_cluster("/nodepools/{}"), &[&scope.cluster().id, &pool.id])
+}
+
+fn empty(scope: &Scope<'_>, pool: &Object) -> Call {
+    let by_group = scale_groups::resize(scope, pool, 0).filter(|_| pool.get("autoscaling").is_none());
+    let spec = json!({"initialNodeCount": 0, "autoscaling": {"enable": false}, "nodeTemplate": {}});
+    by_group.unwrap_or_else(|| put(scope, pool).body(json!({"metadata": {"name": pool.name}, "spec": spec})))
+}
+
+/// No source says that an update keeps what it omits of the autoscaler's tuning, or of the scale groups.
+fn keep_foreign_settings(spec: &mut Value, old: &Value) {
+    for name in ["scaleDownUnneededTime", "scaleDownUtilizationThreshold"] {
+        if let Some(value) = old["autoscaling"].get(name) {
+            spec["autoscaling"][name] = value.clone();
+        }
+    }
+    scale_groups::keep(spec, old);
 }
 
 /// Huawei can leave alone what does not change, above all the size, which the autoscaler may be changing.

@@ -1,6 +1,6 @@
 //! The fields of a node pool, and the rules between them.
 
-use std::sync::LazyLock;
+use std::{collections::HashSet, sync::LazyLock};
 
 use serde_json::{Value, json};
 
@@ -10,7 +10,7 @@ use crate::{
     model::{
         errors::FieldErrors,
         field::{Codec, Compare, Field, field, observed, refused},
-        spec::NodePoolSpec,
+        spec::{BillingMode, NodePoolSpec},
     },
 };
 
@@ -41,12 +41,7 @@ fn huawei() -> Vec<Field> {
             .compare(Compare::With(|ours, theirs| ours.as_u64() == theirs.as_u64().or(Some(0))))
             .update(UPDATE),
         field("version").inherited().local().note("Nodes are upgraded along with their cluster."),
-        field("zones")
-            .wire("/spec/nodeTemplate/az")
-            .codec(SOLE)
-            .range(1, 1)
-            .default(json!(["random"]))
-            .replace(),
+        zones().range(1, 20).note("With several, the nodes are spread evenly."),
         for_new_nodes(subnet(), "/nodeNicSpecUpdate/primaryNic/subnetId"),
         // The marker is the twentieth.
         field("node_labels")
@@ -82,12 +77,18 @@ fn huawei() -> Vec<Field> {
 /// Of a template, OTC changes only the labels, taints, tags and key pair.
 fn otc() -> Vec<Field> {
     let mut rows = machine::rows(Cce::Otc, TEMPLATE, machine::unrevised);
-    rows.extend([subnet().replace(), security_groups().replace()]);
+    let zones = zones().range(1, 1).note("`random` spreads the nodes over all zones.");
+    rows.extend([zones, subnet().replace(), security_groups().replace()]);
     rows
 }
 
 fn for_new_nodes(row: Field, pointer: &str) -> Field {
     row.update_at(UPDATE, &format!("{TEMPLATE}{pointer}")).new_nodes_only()
+}
+
+fn zones() -> Field {
+    let row = field("zones").send("/spec/nodeTemplate/az").codec(SOLE).read_by_driver();
+    row.compare(Compare::Set).default(json!(["random"])).replace()
 }
 
 fn subnet() -> Field {
@@ -112,6 +113,9 @@ pub(super) fn check(cce: Cce, review: &Review, errors: &mut FieldErrors) {
     rules::require(review, &["machine.type"], "on CCE", errors);
     machine::check(cce, review, &spec.machine, spec.cce.storage.as_ref(), errors);
     machine::check_labels(&spec.node_labels, errors);
+    if spec.zones.len() > 1 && !review.adopting {
+        check_zones(&spec, errors);
+    }
     if spec.cce.scale_down_cooldown.is_some_and(|cooldown| cooldown.0.as_millis() % 60_000 != 0) {
         errors.spec("cce.scale_down_cooldown", "must be whole minutes");
     }
@@ -122,5 +126,14 @@ pub(super) fn check(cce: Cce, review: &Review, errors: &mut FieldErrors) {
             "needs a cluster in the network mode eni",
             errors,
         );
+    }
+}
+
+fn check_zones(spec: &NodePoolSpec, errors: &mut FieldErrors) {
+    let named: HashSet<_> = spec.zones.iter().filter(|zone| *zone != "random").collect();
+    if named.len() < spec.zones.len() {
+        errors.spec("zones", "must be different zones, and `random` only by itself");
+    } else if spec.machine.billing.mode == Some(BillingMode::Prepaid) {
+        errors.spec("zones", "a prepaid pool has one zone; add a pool for each");
     }
 }

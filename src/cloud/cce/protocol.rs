@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde_json::Value;
 
-use super::{Cce, addon, node};
+use super::{Cce, addon, node, scale_groups};
 use crate::{
     cloud::{Call, Class, CloudError, Reply, Request, Response, Result, signing},
     model::{
@@ -92,6 +92,12 @@ pub(super) fn reply(cce: Cce, call: &Call, response: &Response) -> Result<Reply>
     let class = match (cce, call.operation, response.status) {
         // That is how OTC says that the cluster is busy with other nodes.
         (Cce::Otc, node::CREATE, 403) => Class::Busy,
+        // It has that size already, and the next read will show it.
+        (_, scale_groups::SCALE, 400)
+            if message.is_some_and(|text| text.contains("No scale task needed")) =>
+        {
+            Class::Busy
+        }
         _ => class(response.status, code),
     };
     Err(CloudError::new(class, message.unwrap_or("the cloud gave no reason"))

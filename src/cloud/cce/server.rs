@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     cloud::{Call, Memo, Result, Scope, Step, Update, wire},
-    model::json,
+    model::{json, spec::Provider},
 };
 
 pub(super) const TAG: &str = "BatchCreateServerTags";
@@ -125,7 +125,11 @@ pub(super) fn resize_bandwidth(task: &Update<'_>) -> Step {
 
 /// The elastic IP whose `member` is `value`, or null.
 pub(super) async fn find_address(scope: &Scope<'_>, member: &str, value: &str) -> Result<Value> {
-    let call = Call::get("ListPublicips", "/v1/{project}/publicips", &[]).service(ADDRESSES);
+    let mut call = Call::get("ListPublicips", "/v1/{project}/publicips", &[]).service(ADDRESSES);
+    if scope.provider() == Provider::Huawei {
+        // Otherwise it lists only the default enterprise project.
+        call = call.query("enterprise_project_id", "all_granted_eps");
+    }
     let addresses = wire::items(scope.read(call.query(member, value)).await?, "/publicips")?;
     Ok(addresses.into_iter().find(|address| address[member] == value).unwrap_or_default())
 }

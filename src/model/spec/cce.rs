@@ -100,6 +100,8 @@ pub struct CceNode {
     #[schema(format = "ip")]
     pub private_ip: Option<String>,
     pub storage: Option<CceStorage>,
+    /// Lets an edit reinstall an attached server, which erases its disks and does not drain it first.
+    pub allow_reinstall: Option<bool>,
     /// Huawei: the private key that opens the node now. It serves only to change `machine.login.key_pair`.
     #[schema(write_only)]
     pub private_key: Option<String>,

@@ -47,7 +47,7 @@ fn holder(world: &mut World, id: &str) -> Option<String> {
 }
 
 fn view(world: &mut World, id: &str) -> Result<Value, Error> {
-    let mut view = find(world, id)?.without(&["server_id"]);
+    let mut view = find(world, id)?.without(&["server_id", "subscription"]);
     let port = holder(world, id).map(|server_id| twin(&server_id));
     view.extend_with(&json!({"status": if port.is_some() { "ACTIVE" } else { "DOWN" }, "port_id": port}));
     Ok(view)
@@ -65,17 +65,18 @@ fn attach(world: &mut World, id: &str, server_id: &str) -> Result<(), Error> {
     Ok(())
 }
 
-/// Gives a new node the address that its spec asks for, once.
+/// Gives a new node the address that its spec asks for, once. A prepaid node's is prepaid too.
 pub fn equip(world: &mut World, node_id: &str) -> Option<()> {
     let node = world.node_mut(node_id)?;
     let (wish, server_id) = (node.wire["spec"].take_out("publicIP"), node.server_id.clone());
+    let subscription = wish["eip"].is_object().then(|| node.wire["subscription"].clone());
     // A pool's template has the new address's fields one level further up.
     let new = wish["eip"].or(wish.clone());
     let id =
         wish["ids"][0].as_str().map(str::to_owned).or_else(|| new["iptype"].is_string().then(ids::uuid))?;
     find(world, &id)
         .ok()?
-        .extend_with(&json!({"type": new["iptype"], "bandwidth_size": new["bandwidth"]["size"]}));
+        .extend_with(&json!({"type": new["iptype"], "bandwidth_size": new["bandwidth"]["size"], "subscription": subscription}));
     attach(world, &id, &server_id).ok()
 }
 

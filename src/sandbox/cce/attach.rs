@@ -34,7 +34,7 @@ fn reinstalled(operator: Operator, cluster: &Cluster, server: &Node, given: &Val
     let name = given["name"].or(server.wire["name"].clone());
     let machine = machine::read(operator, cluster, &spec)?;
     let mut node = nodes::build(cluster, name.text(), server.private_ip.clone(), &machine);
-    node.wire.extend_with(&server.wire.only(&["address_id", "revision"]));
+    node.wire.extend_with(&server.wire.only(&["address_id", "revision", "group"]));
     node.wire["subscription"] = server.wire["subscription"].clone();
     Ok(Node {
         server_id: server.server_id.clone(),

@@ -103,9 +103,13 @@ pub fn kubeconfig(world: &mut World, request: &Request) -> Outcome {
     let operator = Operator::of(world);
     let is_valid = match body["duration"].as_i64() {
         Some(days) => days == -1 || (1..=operator.pick(1827, 1825)).contains(&days),
-        None => !operator.is_otc() && body["expire_at"].is_string(),
+        None => {
+            let end = jiff::Timestamp::strptime("%F %T %z UTC", body["expire_at"].text());
+            let earliest = jiff::Timestamp::now() + jiff::SignedDuration::from_mins(15);
+            !operator.is_otc() && end.is_ok_and(|end| end >= earliest)
+        }
     };
-    ensure(is_valid, "duration must be -1 or up to five years, in days.")?;
+    ensure(is_valid, "The certificate's duration or expire_at is out of range.")?;
     let cluster = input::cluster(world, request)?;
     if ["Creating", "Deleting"].contains(&cluster.state) {
         input::usable(cluster)?;

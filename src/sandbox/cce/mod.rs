@@ -20,6 +20,7 @@ mod orders;
 mod pool_reads;
 mod pools;
 mod routes;
+mod scale_groups;
 mod seed;
 mod servers;
 mod signature;

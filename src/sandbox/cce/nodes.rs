@@ -11,6 +11,7 @@ use super::errors::{self, ensure};
 use super::machine::{self, Machine};
 use super::{
     Operator, addresses, catalog, cluster_reads, input, jobs, list_of, metadata, object, operator, orders,
+    scale_groups,
 };
 use crate::sandbox::http::{Error, Fields, Outcome, Reply, Request};
 use crate::sandbox::ids;
@@ -51,6 +52,7 @@ pub fn name_pool_node(cluster: &Cluster, pool: &Pool, node: &mut Node) {
     let name = format!("{}-{}", pool.name, ids::alphanumeric(5));
     identify(node, cluster, &name, &pool.wire["spec"]["nodeTemplate"]);
     node.wire["revision"] = pool.wire["revision"].clone();
+    scale_groups::place(cluster, pool, node);
     node.labels.insert(machine::POOL_LABEL.to_owned(), pool.name.clone());
 }
 
@@ -236,6 +238,10 @@ pub fn delete(world: &mut World, request: &Request) -> Outcome {
     let id = request.param("node");
     let node = steady(input::usable_cluster(world, request)?, id)?;
     ensure(!is_prepaid(node), "A prepaid node's server must be unsubscribed from first.")?;
+    let address_id = node.wire["address_id"].text().to_owned();
+    if addresses::find(world, &address_id).is_ok_and(|address| !address["subscription"].is_null()) {
+        world.leftovers.insert(address_id, "address");
+    }
     input::cluster_mut(world, request)?.nodes.entry(id.to_owned()).and_modify(|node| {
         node.pool_id.take_if(|_| node.attached);
         node.attached = false;

@@ -77,15 +77,17 @@ pub fn show(world: &mut World, request: &Request) -> Outcome {
     Ok(Reply::ok(json!({"order_info": info, "order_line_items": [], "total_count": 0})))
 }
 
-/// The subscription of a cluster or of a node's server.
+/// The subscription of a cluster, a node's server or its address.
 fn subscription_of<'w>(world: &'w mut World, id: &str) -> Result<&'w mut Value, Error> {
     let wire = if world.clusters.contains_key(id) {
         world.clusters.get_mut(id).map(|cluster| &mut cluster.wire)
+    } else if world.records.contains_key(&format!("address/{id}")) {
+        world.records.get_mut(&format!("address/{id}"))
     } else {
         world.server_mut(id).map(|node| &mut node.wire)
     };
     let subscription =
-        wire.map(|wire| &mut wire["subscription"]).filter(|subscription| !subscription.is_null());
+        wire.and_then(|wire| wire.get_mut("subscription")).filter(|subscription| !subscription.is_null());
     subscription.ok_or_else(|| Error::new(400, "CBC.99003012", "The resource has no subscription."))
 }
 

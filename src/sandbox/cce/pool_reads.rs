@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::machine::POOL_LABEL;
-use super::{Operator, input, list_of, metadata, nodes, object};
+use super::{Operator, input, list_of, metadata, nodes, object, scale_groups};
 use crate::sandbox::http::{Fields, Outcome, Reply, Request};
 use crate::sandbox::objects::{Cluster, Pool, to_pairs};
 use crate::sandbox::world::World;
@@ -21,7 +21,7 @@ fn view(operator: Operator, cluster: &Cluster, pool: &Pool) -> Value {
     let mut spec = pool.wire["spec"].clone();
     spec["nodeTemplate"] = template(pool);
     // Despite its name, this is the live target.
-    spec["initialNodeCount"] = json!(pool.size);
+    spec["initialNodeCount"] = json!(pool.size.saturating_sub(scale_groups::beyond_default(cluster, pool)));
     spec["autoscaling"]["enable"] = json!(pool.autoscaling.is_some());
     if let Some(bounds) = pool.autoscaling {
         spec["autoscaling"].extend_with(&json!({"minNodeCount": bounds.min, "maxNodeCount": bounds.max}));
@@ -33,17 +33,19 @@ fn status(operator: Operator, cluster: &Cluster, pool: &Pool) -> Value {
     let total = cluster.nodes_of(&pool.id).count();
     let active = cluster.nodes_of(&pool.id).filter(|node| node.ready).count();
     let deleting = cluster.nodes_of(&pool.id).filter(|node| node.state == nodes::LEAVING).count();
+    let broken = cluster.nodes_of(&pool.id).filter(|node| node.state == "Abnormal").count();
     // A settled pool has the empty phase, and `Synchronized` means that it is still scaling.
     let phase = if pool.state.is_empty() && active < total { "Synchronized" } else { pool.state };
     let mut status = json!({
         "phase": phase, "currentNode": total - deleting,
-        "creatingNode": total - deleting - active, "deletingNode": deleting,
+        "creatingNode": total - deleting - broken - active, "deletingNode": deleting,
     });
     if !operator.is_otc() {
         let synced = cluster.nodes_of(&pool.id).filter(|node| node.wire["revision"] == pool.wire["revision"]);
         status.extend_with(&json!({
             "activeNode": active, "configurationSyncedNodeCount": synced.count(),
             "conditions": [{"type": "Scalable", "status": "True"}],
+            "scaleGroupStatuses": scale_groups::statuses(cluster, pool),
         }));
     }
     status

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::errors::{self, ensure};
 use super::input::{self, UUID};
 use super::machine::{self, Machine};
-use super::{Operator, jobs, nodes, orders, pool_reads};
+use super::{Operator, jobs, nodes, orders, pool_reads, scale_groups};
 use crate::sandbox::http::{Error, Fields, Outcome, Reply, Request};
 use crate::sandbox::ids;
 use crate::sandbox::objects::{Bounds, Cluster, Pool};
@@ -79,6 +79,11 @@ pub fn build(operator: Operator, cluster: &Cluster, body: &Value) -> Result<Pool
         ..Pool::default()
     };
     configure(&mut pool, body, machine::read(operator, cluster, template)?)?;
+    ensure(
+        !operator.is_otc() || given["extensionScaleGroups"].is_null(),
+        "extensionScaleGroups is unknown.",
+    )?;
+    scale_groups::replace(cluster, &mut pool, &given["extensionScaleGroups"])?;
     Ok(pool)
 }
 
@@ -133,15 +138,18 @@ pub fn update(world: &mut World, request: &Request) -> Outcome {
     if pool.wire["spec"]["nodeTemplate"] != old.wire["spec"]["nodeTemplate"] {
         pool.wire["revision"] = json!(count(&old.wire["revision"]) + 1);
     }
+    let homeless = scale_groups::replace(cluster, &mut pool, &given["extensionScaleGroups"])?;
+    pool.size = pool.size.saturating_sub(homeless.len() as u32);
     // OTC does not know the switch, so there it does not keep a pool from being emptied.
     if operator.is_otc() || !given["ignoreInitialNodeCount"].is_true() {
-        pool.size = count(&given["initialNodeCount"]);
+        pool.size = count(&given["initialNodeCount"]) + scale_groups::beyond_default(cluster, &pool);
+        pool.wire["growing"] = json!([scale_groups::DEFAULT]);
     }
     nodes::check_room(world, cluster, pool.size.saturating_sub(old.size))?;
     if !operator.is_otc() {
         let spec = &mut pool.wire["spec"];
         spec.extend_with(&given.only(&POLICIES));
-        spec.extend_with(&given.only(&["customSecurityGroups", "extensionScaleGroups", "repairPolicy"]));
+        spec.extend_with(&given.only(&["customSecurityGroups", "repairPolicy"]));
         spec["nodeManagement"].extend_with(&given["nodeManagementUpdate"]);
         let is_same = spec["nodeManagement"] == old.wire["spec"]["nodeManagement"];
         ensure(is_same || old.size == 0, "The server group can change only while the pool is empty.")?;
@@ -152,8 +160,15 @@ pub fn update(world: &mut World, request: &Request) -> Outcome {
     let (old, cluster) = (old.clone(), input::cluster_mut(world, request)?);
     refresh_nodes(cluster, &old, &pool, refreshes);
     cluster.pools.insert(old.id.clone(), pool);
+    retire_all(world, &homeless);
     nodes::scale(world, &old.id);
     Ok(Reply::ok(pool_reads::view_by_id(world, &old.id)))
+}
+
+fn retire_all(world: &mut World, node_ids: &[String]) {
+    for id in node_ids {
+        world.retire_node(id);
+    }
 }
 
 fn refresh_nodes(cluster: &mut Cluster, old: &Pool, new: &Pool, [labels, taints, tags]: [bool; 3]) {
@@ -178,7 +193,7 @@ pub fn sync(world: &mut World, request: &Request) -> Outcome {
     Ok(Reply::empty(200))
 }
 
-/// The count is absolute, and the autoscaler's bounds do not limit it.
+/// The count is the whole pool's, and the autoscaler's bounds do not limit it.
 pub fn scale(world: &mut World, request: &Request) -> Outcome {
     let spec = &input::document(request, "ScaleNodePoolRequestBody", "NodePool")?["spec"];
     input::obey(spec, &[("desiredNodeCount", Rule::Between(0, 2000)), ("scaleGroups", Rule::Count(1, 20))])?;
@@ -186,10 +201,23 @@ pub fn scale(world: &mut World, request: &Request) -> Outcome {
     let size = count(&spec["desiredNodeCount"]);
     ensure(size != pool.size, "No scale task needed with desired node count.")?;
     nodes::check_room(world, cluster, size.saturating_sub(pool.size))?;
+    let groups = spec["scaleGroups"].strings();
+    let is_known = |group: &String| scale_groups::names(pool).any(|name| name == group);
+    ensure(groups.iter().all(is_known), "The node pool has no such scale group.")?;
+    let (mut leavers, excess) =
+        (scale_groups::members(cluster, pool, &groups[0]), pool.size.saturating_sub(size) as usize);
+    ensure(
+        excess == 0 || (groups.len() == 1 && excess <= leavers.len()),
+        "Only one scale group can shrink at a time.",
+    )?;
+    leavers.truncate(excess);
 
     let buys = size > pool.size && pool.wire["spec"]["nodeTemplate"]["billingMode"] == 1;
     let id = request.param("pool");
-    input::cluster_mut(world, request)?.pools.entry(id.to_owned()).and_modify(|pool| pool.size = size);
+    input::cluster_mut(world, request)?.pools.entry(id.to_owned()).and_modify(|pool| {
+        (pool.size, pool.wire["growing"]) = (size, json!(groups));
+    });
+    retire_all(world, &leavers);
     nodes::scale(world, id);
     Ok(Reply::ok(if buys { json!({"orderID": orders::place_paid(world, &[])}) } else { json!({}) }))
 }
@@ -235,13 +263,15 @@ pub fn delete(world: &mut World, request: &Request) -> Outcome {
     } else if cluster.nodes_of(&pool.id).any(nodes::is_in_transit) {
         return refuse("CCE.01403006", "a node is being installed or deleted");
     }
+    ensure(
+        !cluster.nodes_of(&pool.id).any(nodes::is_prepaid),
+        "A pool's prepaid nodes must be removed first.",
+    )?;
 
     let id = pool.id.clone();
     let members: Vec<_> = cluster.nodes_of(&id).map(|node| node.id.clone()).collect();
     input::cluster_mut(world, request)?.pools.entry(id.clone()).and_modify(|pool| pool.state = "Deleting");
-    for member in members {
-        world.retire_node(&member);
-    }
+    retire_all(world, &members);
     nodes::settle(world, request.param("cluster"));
     let reply = Reply::ok(pool_reads::view_by_id(world, &id));
     world.later(move |world| world.remove(&id));

@@ -10,6 +10,7 @@ const SERVER: &str = "99999999-0000-4000-8000-000000000001";
 on_clouds!([huawei, otc] what_cce_cannot_take_is_refused_by_field);
 on_clouds!([huawei, otc] a_node_whose_reply_is_lost_is_bought_once);
 on_clouds!([huawei, otc] an_attached_server_is_installed_once_and_outlives_its_node);
+on_clouds!([huawei, otc] an_attached_server_is_reinstalled_once_for_each_edit_that_allows_it);
 on_clouds!([huawei, otc] a_detached_pool_leaves_its_servers);
 on_clouds!([huawei, otc] a_pool_whose_nodes_never_install_can_be_deleted);
 on_clouds!([huawei, otc] addons_keep_foreign_values_and_return_to_their_defaults);
@@ -76,7 +77,8 @@ async fn what_cce_cannot_take_is_refused_by_field(site: Site) {
         (cluster, "control_plane.zones", json!(["a", "b"]), ""),
         (cluster, "cce.authenticating_proxy.ca", json!("text"), ""),
         (pool, "version", json!("1.34"), ""),
-        (pool, "zones", json!(["a", "b"]), ""),
+        (pool, "zones", json!(["a", "random"]), ""),
+        (node, "cce.allow_reinstall", json!(true), ""),
         (pool, "node_labels", json!({"os.name": "mine"}), "/os.name"),
         (pool, "machine.login", json!({"password": "weakweak"}), "/password"),
         (pool, "machine.data_disks", json!([]), ""),
@@ -112,12 +114,14 @@ async fn what_cce_cannot_take_is_refused_by_field(site: Site) {
 #[tokio::test]
 async fn a_change_that_cce_cannot_make_is_refused() {
     let site = Site::new("huawei").await;
-    build_with_node(&site, json!({"spec": {"tier": "cce.s1.medium"}}), node(&site, json!({}))).await;
+    let labelled = node(&site, json!({"spec": {"node_labels": {"role": "web", "old": "x"}}}));
+    build_with_node(&site, json!({"spec": {"tier": "cce.s1.medium"}}), labelled).await;
     let login = |login| json!({"machine": {"login": login}});
     for (path, spec, pointer) in [
         (CLUSTER, json!({"tier": "cce.s1.small"}), "/spec/tier"),
         (CLUSTER, json!({"tier": "cce.s2.large"}), "/spec/tier"),
         (NODE, json!({"node_labels": {"role": "db"}}), "/spec/node_labels"),
+        (NODE, json!({"node_labels": {"old": null}}), "/spec/node_labels"),
         (NODE, login(json!({"key_pair": "other"})), "/spec/cce/private_key"),
         (NODE, login(json!({"key_pair": null, "password": "Str0ng-enough"})), "/spec/machine/login/password"),
     ] {
@@ -156,6 +160,9 @@ async fn otc_takes_a_higher_version_only_once_the_cluster_runs_it() {
     site.cloud.tamper(&site.cloud.cluster().await, json!({"version": "1.35"})).await;
     site.assert_quiet().await;
     site.change(CLUSTER, json!({"version": "1.35"})).await;
+    let catalog = site.get("accounts/otc/catalog?region=eu-de").await.expect(200);
+    let versions: Vec<_> = items(&catalog["versions"]).iter().map(|entry| &entry["version"]).collect();
+    assert_eq!(versions, ["1.32", "1.33", "1.35"]);
 }
 
 #[tokio::test]
@@ -163,11 +170,15 @@ async fn prepaid_clusters_and_nodes_are_paid_for_and_unsubscribed() {
     let site = Site::new("huawei").await;
     let billing = json!({"mode": "prepaid", "period_months": 24});
     let cluster = json!({"spec": {"cce": {"billing": billing, "cleanup": {"shares": "delete"}}}});
-    build_with_node(&site, cluster, node(&site, json!({"spec": {"machine": {"billing": billing}}}))).await;
+    let machine = json!({"billing": billing, "public_ip": {"enabled": true, "bandwidth_mbps": 5}});
+    build_with_node(&site, cluster, node(&site, json!({"spec": {"machine": machine}}))).await;
     site.demolish().await;
 
     let unsubscribe = "CancelResourcesSubscription";
-    assert_eq!(writes(&site).await[2..], [unsubscribe, "DeleteNode", "DeleteCluster", unsubscribe]);
+    assert_eq!(
+        writes(&site).await[2..],
+        [unsubscribe, unsubscribe, "DeleteNode", "DeleteCluster", unsubscribe]
+    );
     let requests = site.cloud.requests().await;
     let noted = requests.iter().find(|request| request["operation"] == "DeleteCluster").unwrap();
     let query = "?delete_sfs=true&delete_sfs30=true&tobedeleted=true";
@@ -176,14 +187,54 @@ async fn prepaid_clusters_and_nodes_are_paid_for_and_unsubscribed() {
 }
 
 #[tokio::test]
-async fn a_prepaid_pool_says_that_its_servers_stay() {
+async fn a_prepaid_pool_ends_the_subscription_of_each_server_that_leaves() {
     let site = Site::new("huawei").await;
     let billing = json!({"mode": "prepaid", "period_months": 1});
-    site.build_with(json!({}), json!({"spec": {"machine": {"billing": billing}}})).await;
-    site.delete(POOL).await.expect(202);
-    site.gone(POOL).await;
-    assert_eq!(leftovers(&site).await.len(), 2);
-    assert!(site.last_deletion().await.contains("prepaid servers of pool workers"));
+    site.build_with(json!({}), json!({"spec": {"size": 3, "machine": {"billing": billing}}})).await;
+    let fault =
+        json!({"effect": "lose_reply", "on": {"operation": "CancelResourcesSubscription"}, "times": 1});
+    site.cloud.fault(fault).await;
+    assert_eq!(site.change(POOL, json!({"size": 2})).await["observed"]["ready_nodes"], 2);
+    site.demolish().await;
+    let one_server = ["CancelResourcesSubscription", "DeleteNode"];
+    assert_eq!(
+        writes(&site).await[2..],
+        [&one_server.repeat(3)[..], &["DeleteNodePool", "DeleteCluster"]].concat()
+    );
+}
+
+/// How many machines each zone has, fewest first.
+async fn spread(site: &Site) -> Vec<usize> {
+    let machines = site.get(&format!("{CLUSTER}/machines")).await.expect(200);
+    let mut zones: Vec<_> =
+        items(&machines["items"]).iter().map(|machine| machine["zone"].as_str()).collect();
+    zones.sort();
+    let mut counts: Vec<_> = zones.chunk_by(PartialEq::eq).map(<[_]>::len).collect();
+    counts.sort();
+    counts
+}
+
+#[tokio::test]
+async fn a_pool_in_several_zones_stays_spread_over_them() {
+    let site = Site::new("huawei").await;
+    let zones =
+        ["a", "b", "c"].map(|letter| format!("{}{letter}", site.cluster["spec"]["region"].as_str().unwrap()));
+    site.build_with(json!({}), json!({"spec": {"zones": zones, "size": 6}})).await;
+    let installed = site.cloud.cluster().await["nodes"].take();
+    site.change(POOL, json!({"cloud_name": "renamed"})).await;
+    let ids = |nodes: &Value| items(nodes).iter().map(|node| node["id"].clone()).collect::<Vec<_>>();
+    assert_eq!(ids(&site.cloud.cluster().await["nodes"]), ids(&installed));
+    assert_eq!(spread(&site).await, [2, 2, 2]);
+    site.change(POOL, json!({"size": 4})).await;
+    assert_eq!(spread(&site).await, [1, 1, 2]);
+
+    // The successor is made empty, and its size is the autoscaler's.
+    let spec = json!({"size": null, "autoscaling": {"min": 1, "max": 9}, "zones": zones[..2]});
+    site.patch(POOL, json!({"policy": {"allow_replace": true}, "spec": spec})).await.expect(200);
+    site.ready(POOL).await;
+    assert_eq!(spread(&site).await, [2, 2]);
+    site.assert_quiet().await;
+    site.demolish().await;
 }
 
 #[tokio::test]
@@ -241,12 +292,27 @@ async fn an_attached_server_is_installed_once_and_outlives_its_node(site: Site) 
     assert_eq!(status["observed"]["server_id"], SERVER);
     assert_eq!(site.cloud.count("create", "node").await, 1);
     let refusal = site.patch(NODE, json!({"spec": {"machine": {"os": "EulerOS 2.9"}}})).await.expect(422);
-    assert!(refusal["errors"].to_string().contains("attach the server again"), "{refusal}");
+    assert!(refusal["errors"].to_string().contains("cce.allow_reinstall"), "{refusal}");
 
     site.delete(NODE).await.expect(202);
     site.gone(NODE).await;
     assert_eq!(leftovers(&site).await, [json!({"type": "server", "id": SERVER})]);
     assert!(site.last_deletion().await.contains(SERVER));
+}
+
+async fn an_attached_server_is_reinstalled_once_for_each_edit_that_allows_it(site: Site) {
+    let spec = json!({"cce": {"allow_reinstall": true}, "node_labels": {"role": "db", "old": "x"}});
+    build_with_node(&site, json!({}), merged(&attached(&site), json!({"spec": spec}))).await;
+    site.change(NODE, json!({"machine": {"os": "EulerOS 2.9"}})).await;
+    let status = site.change(NODE, json!({"node_labels": {"old": null}})).await;
+    let node = site.cloud.cluster().await["nodes"][0].take();
+    assert_eq!((&node["id"], &node["installs"]), (&status["cloud_id"], &json!(3)));
+    assert_eq!((&node["labels"]["role"], &node["labels"]["old"]), (&json!("db"), &Value::Null));
+
+    site.cloud.fault(json!({"effect": "lose_reply", "on": {"operation": "ResetNode"}, "times": 1})).await;
+    site.patch(NODE, json!({"spec": {"node_labels": {"role": "web"}}})).await.expect(200);
+    assert_eq!(site.status_with(NODE, "phase", "failed").await["reason"], "outcome_unknown");
+    assert_eq!(site.cloud.cluster().await["nodes"][0]["installs"], 4);
 }
 
 async fn a_detached_pool_leaves_its_servers(site: Site) {
@@ -317,8 +383,14 @@ async fn the_kubeconfig_of_a_public_cluster_verifies_tls(site: Site) {
     let file = issued["kubeconfig"].as_str().unwrap();
     assert!(file.contains("certificate-authority-data") && !file.contains("insecure"), "{file}");
     let requests = site.cloud.requests().await;
-    let asked = requests.iter().filter(|request| request["operation"] == "CreateKubernetesClusterCert");
-    assert_eq!(asked.map(|request| &request["body"]).collect::<Vec<_>>(), [r#"{"duration":2}"#]);
+    let asked = requests.iter().find(|request| request["operation"] == "CreateKubernetesClusterCert");
+    let end: jiff::Timestamp = issued["expires_at"].as_str().unwrap().parse().unwrap();
+    let (term, hours) = match site.provider {
+        "huawei" => (json!({"expire_at": end.strftime("%F %T +0000 UTC").to_string()}), 24),
+        _ => (json!({"duration": 2}), 47),
+    };
+    assert_eq!(asked.unwrap()["body"], term.to_string());
+    assert_eq!(end.duration_since(jiff::Timestamp::now()).as_hours(), hours);
 }
 
 async fn what_discovery_finds_is_managed_without_a_write(site: Site) {
