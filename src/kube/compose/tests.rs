@@ -133,11 +133,17 @@ fn settings_reach_the_container() {
 }
 
 #[test]
+fn a_scratch_volume_ends_with_its_pod() {
+    let manifests =
+        accepted(&web_with("volumes: [{type: volume, target: /cache, x-fleetwright: {scratch: true}}]"));
+    assert_eq!(pod(&manifests.deployments[0])["volumes"][0]["emptyDir"], json!({}));
+}
+
+#[test]
 fn short_and_long_forms_agree() {
     let cases = [
         ("ports: ['8080:80/udp']", "ports: [{target: 80, published: '8080', protocol: udp, mode: ingress}]"),
         ("volumes: ['data:/d:ro']", "volumes: [{type: volume, source: data, target: /d, read_only: true}]"),
-        ("volumes: [/cache]", "volumes: [{type: volume, target: /cache}]"),
         ("tmpfs: /run:size=1m", "volumes: [{type: tmpfs, target: /run, tmpfs: {size: 1048576}}]"),
         ("environment: [A=$TAG, DB_PASSWORD]", "environment: {A: $TAG, DB_PASSWORD: }"),
         ("labels: [a.b=c d]", "labels: {a.b: c d}"),
@@ -157,6 +163,8 @@ fn short_and_long_forms_agree() {
 fn what_cannot_be_honoured_is_refused_by_line() {
     let cases = [
         ("build: .", "build is not supported; push the image"),
+        ("volumes: [/var/lib/mysql]", "its data would end with each Pod"),
+        ("volumes: [{type: volume, target: /cache}]", "its data would end with each Pod"),
         ("env_file: /etc/environment", "env_file is not supported"),
         ("extends: {file: other.yaml}", "extends is not supported"),
         ("privileged: true", "no access to its host"),

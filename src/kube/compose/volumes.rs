@@ -9,6 +9,8 @@ use super::values::{self, Parsed};
 /// The smallest disk that all five clouds sell.
 const DEFAULT_SIZE_GIB: u32 = 20;
 const HOST_PATH: &str = "mounts a path of the host; use a named volume, or put the files in the image";
+const ANONYMOUS: &str = "has no name, so its data would end with each Pod; name it, or if that is meant, \
+                         use the long form with `x-fleetwright: {scratch: true}`";
 
 /// An entry of the top-level `volumes`.
 pub struct Volume {
@@ -120,12 +122,9 @@ impl Mount {
         }
     }
 
-    /// `[VOLUME:]PATH[:OPTIONS]`
+    /// `VOLUME:PATH[:OPTIONS]`
     fn read_short_form(&mut self, text: &str) -> Parsed<()> {
-        let Some((source, rest)) = text.split_once(':') else {
-            self.target = values::absolute_path(text)?;
-            return Ok(());
-        };
+        let (source, rest) = text.split_once(':').ok_or(ANONYMOUS)?;
         self.source = named(source)?;
         let (target, options) = rest.split_once(':').unwrap_or((rest, "rw"));
         self.target = values::absolute_path(target)?;
@@ -140,7 +139,7 @@ impl Mount {
     }
 
     fn read_long_form(&mut self, field: &Field) -> Result {
-        let (mut kind, mut source, mut bytes) = (None, None, None);
+        let (mut kind, mut source, mut bytes, mut is_scratch) = (None, None, None, false);
         field.each_setting(|key, field| {
             match key {
                 "type" => kind = Some(field.text()?),
@@ -152,13 +151,21 @@ impl Mount {
                     "size" => field.parse(values::bytes).map(|size| bytes = Some(size)),
                     _ => field.unsupported(),
                 })?,
+                EXTENSION => field.each_entry(|key, field| match key {
+                    "scratch" => field.parse(values::boolean).map(|scratch| is_scratch = scratch),
+                    _ => field.refuse("is unknown; there is only `scratch`"),
+                })?,
                 _ => field.unsupported()?,
             }
             Ok(())
         })?;
         self.source = match (kind.as_deref(), source, bytes) {
+            (_, Some(_), _) if is_scratch => {
+                return field.refuse("has a `source`, so it is no scratch space");
+            }
             (Some("volume"), Some(name), None) => named(&name).or_else(|reason| field.refuse(reason))?,
-            (Some("volume"), None, None) => Source::Scratch,
+            (Some("volume"), None, None) if is_scratch => Source::Scratch,
+            (Some("volume"), None, None) => return field.refuse(ANONYMOUS),
             (Some("tmpfs"), None, bytes) => Source::Memory { bytes },
             (Some("bind"), ..) => return field.refuse(HOST_PATH),
             _ => return field.refuse("needs `type: volume`, or `type: tmpfs` and no `source`"),
