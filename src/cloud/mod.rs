@@ -11,6 +11,7 @@ pub mod cce;
 mod error;
 pub mod ionos;
 mod redact;
+mod review;
 mod session;
 pub mod signing;
 mod task;
@@ -24,8 +25,9 @@ use uuid::Uuid;
 pub use self::{
     call::{Call, Reply, Request, Response},
     error::{Class, CloudError, Result},
+    review::{Review, classes_in},
     session::{Clouds, Index, LARGEST_REPLY, Scope, Session, SharedReads},
-    task::{Create, Delete, Memo, Review, Step, Subject, Update},
+    task::{Create, Delete, Memo, Step, Subject, Update},
 };
 use crate::kube;
 use crate::model::{

@@ -1,6 +1,5 @@
 //! What a driver is asked, and what it may answer.
 
-use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::{Call, wire};
@@ -9,7 +8,6 @@ use crate::{
         field::{Compare, Role, Table},
         json,
         object::Object,
-        policy::Policy,
         spec,
         status::{Note, Observed, Reason},
         version::Version,
@@ -57,36 +55,6 @@ impl Step {
         let offers: Vec<&str> = offers.into_iter().collect();
         let offers = if offers.is_empty() { "none".into() } else { offers.join(", ") };
         Step::unsupported(format!("the cloud offers no way to version {wanted}; it offers {offers}"))
-    }
-}
-
-/// A spec at request time.
-pub struct Review<'a> {
-    pub name: &'a str,
-    /// With its secrets, and without the fields that failed the schema.
-    pub spec: &'a Value,
-    /// The spec before this write, if its object exists.
-    pub before: Option<&'a Value>,
-    /// For a child, its cluster's spec; otherwise null.
-    pub cluster: &'a Value,
-    pub policy: &'a Policy,
-    /// It has a `cloud_id`, so nothing that only a create needs is required.
-    pub adopting: bool,
-}
-
-impl Review<'_> {
-    pub fn typed<T: for<'de> Deserialize<'de> + Default>(&self) -> T {
-        spec::typed(self.spec)
-    }
-
-    pub fn has(&self, path: &str) -> bool {
-        json::get(self.spec, path).is_some()
-    }
-
-    /// Whether this write gives `path` another value than the existing object was given.
-    pub fn changes(&self, path: &str) -> bool {
-        self.has(path)
-            && self.before.is_some_and(|before| json::get(before, path) != json::get(self.spec, path))
     }
 }
 

@@ -1,9 +1,12 @@
 //! What pools, dedicated masters and attached servers have in common.
 
-use crate::model::{
-    errors::FieldErrors,
-    field::{Codec, Field, field},
-    spec::Machine,
+use crate::{
+    cloud::classes_in,
+    model::{
+        errors::FieldErrors,
+        field::{Codec, Field, field},
+        spec::Machine,
+    },
 };
 
 pub const CPU_POLICIES: [&str; 2] = ["none", "static"];
@@ -49,8 +52,11 @@ pub fn check(path: &str, machine: &Machine, errors: &mut FieldErrors) {
 }
 
 fn is_password(password: &str) -> bool {
-    let classes =
-        [u8::is_ascii_uppercase, u8::is_ascii_lowercase, u8::is_ascii_digit, u8::is_ascii_punctuation];
-    let used = classes.iter().filter(|class| password.as_bytes().iter().any(class)).count();
-    (8..=30).contains(&password.len()) && password.bytes().all(|byte| byte.is_ascii_graphic()) && used >= 3
+    let classes = [
+        char::is_ascii_uppercase,
+        char::is_ascii_lowercase,
+        char::is_ascii_digit,
+        char::is_ascii_punctuation,
+    ];
+    (8..=30).contains(&password.len()) && classes_in(password, &classes) >= 3
 }

@@ -6,7 +6,6 @@ use super::{
     document, in_cluster,
     machine::{self, KEY_PAIR, PASSWORD},
     node_fields::ADDRESS_ID,
-    rules,
 };
 use crate::{
     cloud::{Call, Create, Delete, Review, Scope, Step, Update, wire},
@@ -50,12 +49,12 @@ fn is_placed(path: &str) -> bool {
 }
 
 pub(super) fn check(table: &Table, review: &Review, errors: &mut FieldErrors) {
-    rules::require(review, &["machine.os"], "to attach a server", errors);
+    review.require(&["machine.os"], "to attach a server", errors);
     let is_taken = |path: &str| ["cloud_name", ADDRESS_ID].contains(&path) || is_placed(path);
     for row in table.iter().filter(|row| row.create.is_some() || row.change == Change::Replace) {
         let path = row.path.as_str();
         if !is_taken(path) && !review.adopting {
-            rules::forbid(review, &[path], "an attached server comes with its own; remove it", errors);
+            review.forbid(&[path], "an attached server comes with its own; remove it", errors);
         } else if row.change == Change::Replace && review.changes(path) && !review.adopting {
             let fix = format!("on an attached server this erases the disks, and needs {ALLOW_REINSTALL}");
             errors.also(format!("/spec/{}", path.replace('.', "/")), fix);

@@ -243,8 +243,8 @@ pub(super) fn check(cce: Cce, review: &Review, errors: &mut FieldErrors) {
         errors.spec("description", format!("CCE does not take the character {mark}"));
     }
     match spec.cce.authentication_mode.as_deref() {
-        Some("authenticating_proxy") => rules::require(review, &PROXY, "in this authentication mode", errors),
-        _ => rules::forbid(review, &PROXY, "needs cce.authentication_mode authenticating_proxy", errors),
+        Some("authenticating_proxy") => review.require(&PROXY, "in this authentication mode", errors),
+        _ => review.forbid(&PROXY, "needs cce.authentication_mode authenticating_proxy", errors),
     }
     if spec.hibernated == Some(true) && spec.cce.billing.mode == Some(BillingMode::Prepaid) {
         errors.spec("hibernated", "a prepaid cluster cannot hibernate");
@@ -256,11 +256,11 @@ fn check_network(cce: Cce, review: &Review, spec: &ClusterSpec, errors: &mut Fie
         cce.pick(&["network.pod_subnet_ids"], &["network.pod_subnet_ids", "cce.pod_subnet_cidr"]);
     let Some(mode) = spec.network.mode.as_deref() else { return };
     if mode == "eni" {
-        rules::require(review, pod_subnets, "in the network mode eni", errors);
+        review.require(pod_subnets, "in the network mode eni", errors);
         let reason = "in the mode eni, pods take their addresses from pod_subnet_ids";
-        rules::forbid(review, &["network.pod_cidrs"], reason, errors);
+        review.forbid(&["network.pod_cidrs"], reason, errors);
     } else {
-        rules::forbid(review, pod_subnets, "needs network.mode eni", errors);
+        review.forbid(pod_subnets, "needs network.mode eni", errors);
     }
     if mode == "overlay_l2" && spec.network.pod_cidrs.len() > 1 {
         errors.spec("network.pod_cidrs", "the mode overlay_l2 takes one range; only vpc-router takes more");

@@ -1,14 +1,12 @@
 //! CCE's node spec, which is both a node's `spec` and a pool's `nodeTemplate`.
 
-use std::collections::HashSet;
-
 use base64::{Engine, engine::general_purpose::STANDARD};
 use serde_json::{Value, json};
 use sha_crypt::{PasswordHasher, ShaCrypt};
 
-use super::{Cce, billing, disks, rules};
+use super::{Cce, billing, disks};
 use crate::{
-    cloud::Review,
+    cloud::{Review, classes_in},
     model::{
         errors::FieldErrors,
         field::{Codec, Compare, Field, field, overridden, refused},
@@ -114,7 +112,7 @@ pub(super) fn check(
     billing::check(BILLING, &machine.billing, review.adopting, errors);
     disks::check(machine, storage, errors);
     if machine.image_id.is_none() {
-        rules::require(review, &["machine.os"], "unless machine.image_id is set", errors);
+        review.require(&["machine.os"], "unless machine.image_id is set", errors);
     }
     match &machine.login.password {
         Some(password) if !is_strong(password) => errors.spec(
@@ -122,7 +120,7 @@ pub(super) fn check(
             format!("must have 8 to 26 characters, from three of: A-Z, a-z, 0-9 and {PASSWORD_MARKS}"),
         ),
         Some(_) => {}
-        None => rules::require(review, &[KEY_PAIR], cce.pick("unless a password is set", "on otc"), errors),
+        None => review.require(&[KEY_PAIR], cce.pick("unless a password is set", "on otc"), errors),
     }
     let scripts = [&machine.pre_install, &machine.post_install].into_iter().flatten();
     if scripts.map(|script| STANDARD.encode(script).len()).sum::<usize>() > LONGEST_SCRIPTS {
@@ -153,13 +151,9 @@ pub(super) fn check_labels(labels: &TextMap, errors: &mut FieldErrors) {
 }
 
 fn is_strong(password: &str) -> bool {
-    let classes: [fn(&char) -> bool; 4] =
-        [char::is_ascii_uppercase, char::is_ascii_lowercase, char::is_ascii_digit, |c| {
-            PASSWORD_MARKS.contains(*c)
-        }];
-    let class_of = |c: char| classes.iter().position(|is_member| is_member(&c));
-    let used: Option<HashSet<usize>> = password.chars().map(class_of).collect();
-    (8..=26).contains(&password.len()) && used.is_some_and(|used| used.len() >= 3)
+    let is_mark = |c: &char| PASSWORD_MARKS.contains(*c);
+    let classes = [char::is_ascii_uppercase, char::is_ascii_lowercase, char::is_ascii_digit, is_mark];
+    (8..=26).contains(&password.len()) && classes_in(password, &classes) >= 3
 }
 
 #[cfg(test)]

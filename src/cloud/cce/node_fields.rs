@@ -129,13 +129,8 @@ pub(super) fn check(cce: Cce, review: &Review, errors: &mut FieldErrors) {
     match spec.server_id {
         Some(_) => attach::check(table_for(cce, review.spec), review, errors),
         None => {
-            rules::require(review, &["machine.type", "zone"], "unless server_id is set", errors);
-            rules::forbid(
-                review,
-                &[attach::ALLOW_REINSTALL],
-                "needs server_id; use policy.allow_replace",
-                errors,
-            );
+            review.require(&["machine.type", "zone"], "unless server_id is set", errors);
+            review.forbid(&[attach::ALLOW_REINSTALL], "needs server_id; use policy.allow_replace", errors);
         }
     }
     check_address(review, &spec, errors);
@@ -144,24 +139,24 @@ pub(super) fn check(cce: Cce, review: &Review, errors: &mut FieldErrors) {
     }
     if review.policy.allows_replace() {
         let reason = "a successor cannot have the same address; remove this or policy.allow_replace";
-        rules::forbid(review, &["cce.private_ip", ADDRESS_ID], reason, errors);
+        review.forbid(&["cce.private_ip", ADDRESS_ID], reason, errors);
     }
     if !spec.tags.is_empty() {
-        rules::forbid(review, &["cce.labels"], "OTC takes either these or tags", errors);
+        review.forbid(&["cce.labels"], "OTC takes either these or tags", errors);
     }
 }
 
 fn check_address(review: &Review, spec: &NodeSpec, errors: &mut FieldErrors) {
-    let brings_its_own = rules::is_set(review, ADDRESS_ID);
+    let brings_its_own = review.is_set(ADDRESS_ID);
     match spec.machine.public_ip.enabled {
         Some(false) if brings_its_own => errors.spec(ADDRESS_ID, "contradicts enabled: false"),
         _ if brings_its_own => {
-            rules::forbid(review, &NEW_ADDRESS, "is for a new address, not one with an id", errors)
+            review.forbid(&NEW_ADDRESS, "is for a new address, not one with an id", errors)
         }
         Some(true) => {
-            rules::require(review, &[BANDWIDTH], "for a new address; or set the id of one of yours", errors)
+            review.require(&[BANDWIDTH], "for a new address; or set the id of one of yours", errors)
         }
-        _ => rules::forbid(review, &NEW_ADDRESS, "needs machine.public_ip.enabled: true", errors),
+        _ => review.forbid(&NEW_ADDRESS, "needs machine.public_ip.enabled: true", errors),
     }
     if review.changes(ADDRESS_ID) && had(review, BANDWIDTH) {
         errors

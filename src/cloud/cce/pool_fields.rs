@@ -110,7 +110,7 @@ pub(super) fn check(cce: Cce, review: &Review, errors: &mut FieldErrors) {
     let longest_name = if review.policy.allows_replace() { 45 } else { 50 };
     rules::name(review, 1..=longest_name, "-", errors);
     rules::tags(cce, &spec.tags, errors);
-    rules::require(review, &["machine.type"], "on CCE", errors);
+    review.require(&["machine.type"], "on CCE", errors);
     machine::check(cce, review, &spec.machine, spec.cce.storage.as_ref(), errors);
     machine::check_labels(&spec.node_labels, errors);
     if spec.zones.len() > 1 && !review.adopting {
@@ -120,12 +120,7 @@ pub(super) fn check(cce: Cce, review: &Review, errors: &mut FieldErrors) {
         errors.spec("cce.scale_down_cooldown", "must be whole minutes");
     }
     if review.cluster["network"]["mode"].as_str().is_some_and(|mode| mode != "eni") {
-        rules::forbid(
-            review,
-            &["cce.pod_security_group_ids"],
-            "needs a cluster in the network mode eni",
-            errors,
-        );
+        review.forbid(&["cce.pod_security_group_ids"], "needs a cluster in the network mode eni", errors);
     }
 }
 

@@ -45,21 +45,3 @@ pub(super) fn tags(cce: Cce, tags: &TextMap, errors: &mut FieldErrors) {
         }
     }
 }
-
-/// Requires the fields at `paths` of an object that is still to be made.
-pub(super) fn require(review: &Review, paths: &[&str], reason: &str, errors: &mut FieldErrors) {
-    for path in paths.iter().filter(|path| !review.adopting && !is_set(review, path)) {
-        errors.spec(path, format!("is required {reason}"));
-    }
-}
-
-/// Refuses whichever of the fields at `paths` are set.
-pub(super) fn forbid(review: &Review, paths: &[&str], message: &str, errors: &mut FieldErrors) {
-    for path in paths.iter().filter(|path| is_set(review, path)) {
-        errors.spec(path, message);
-    }
-}
-
-pub(super) fn is_set(review: &Review, path: &str) -> bool {
-    json::get(review.spec, path).is_some_and(|value| !json::is_blank(value))
-}

@@ -1,9 +1,12 @@
 //! What Tencent is known to refuse in machines, tags and flags.
 
-use crate::model::{
-    errors::FieldErrors,
-    formats,
-    spec::{Billing, BillingMode, Disk, Login, Machine, PublicIp, TextMap, tencent::TencentMachine},
+use crate::{
+    cloud::classes_in,
+    model::{
+        errors::FieldErrors,
+        formats,
+        spec::{Billing, BillingMode, Disk, Login, Machine, PublicIp, TextMap, tencent::TencentMachine},
+    },
 };
 
 const LARGEST_SCRIPT: usize = 16 * 1024;
@@ -17,9 +20,7 @@ pub fn login(login: &Login, refuse: Refuse<'_>) {
     }
     let Some(password) = &login.password else { return };
     let classes = [char::is_ascii_alphabetic, char::is_ascii_digit, char::is_ascii_punctuation];
-    let classes_used = classes.iter().filter(|class| password.chars().any(|c| class(&c))).count();
-    let printable = password.chars().all(|c| c.is_ascii_graphic());
-    if !(8..=30).contains(&password.len()) || classes_used < 2 || !printable {
+    if !(8..=30).contains(&password.len()) || classes_in(password, &classes) < 2 {
         refuse(
             "login.password",
             "must be 8 to 30 characters, from at least two of letters, digits and symbols",

@@ -22,28 +22,16 @@ pub fn check(review: &Review<'_>, errors: &mut FieldErrors) {
     autoscaler(&spec, errors);
 }
 
-/// Refuses each of `paths` that is set.
-fn refuse_set(review: &Review<'_>, paths: &[&str], rule: &str, errors: &mut FieldErrors) {
-    paths.iter().filter(|path| review.has(path)).for_each(|path| errors.spec(path, rule));
-}
-
-/// Refuses each of `paths` that a new cluster lacks.
-fn require(review: &Review<'_>, paths: &[&str], rule: &str, errors: &mut FieldErrors) {
-    let is_missing = |path: &&&str| json::get(review.spec, path).is_none_or(json::is_blank);
-    paths.iter().filter(|_| !review.adopting).filter(is_missing).for_each(|path| errors.spec(path, rule));
-}
-
 fn control_plane(review: &Review<'_>, spec: &ClusterSpec, errors: &mut FieldErrors) {
     if spec.r#type.as_deref() == Some("dedicated") {
         let paths = ["tier", "tencent.auto_upgrade_tier", "tencent.service_accounts"];
-        refuse_set(review, &paths, "is only for a managed cluster", errors);
+        review.forbid(&paths, "is only for a managed cluster", errors);
         if review.changes("tencent.component_args") {
             errors.spec("tencent.component_args", "cannot change once a dedicated cluster exists");
         }
     }
     if spec.tencent.auto_upgrade_tier == Some(true) {
-        refuse_set(
-            review,
+        review.forbid(
             &["tier"],
             "is the cloud's to choose under tencent.auto_upgrade_tier; remove it",
             errors,
@@ -75,34 +63,19 @@ fn node_defaults(spec: &ClusterSpec, errors: &mut FieldErrors) {
 fn network_mode(review: &Review<'_>, spec: &ClusterSpec, errors: &mut FieldErrors) {
     let mode = spec.network.mode.as_deref();
     if mode == Some("VPC-CNI") {
-        require(
-            review,
-            &["network.service_cidr", "network.pod_subnet_ids"],
-            "is required with VPC-CNI",
-            errors,
-        );
-        refuse_set(
-            review,
-            &["network.pod_cidrs"],
-            "with VPC-CNI, pods take addresses of pod_subnet_ids",
-            errors,
-        );
+        review.require(&["network.service_cidr", "network.pod_subnet_ids"], "with VPC-CNI", errors);
+        review.forbid(&["network.pod_cidrs"], "with VPC-CNI, pods take addresses of pod_subnet_ids", errors);
     } else {
-        require(review, &["network.pod_cidrs"], "is required unless network.mode is VPC-CNI", errors);
+        review.require(&["network.pod_cidrs"], "unless network.mode is VPC-CNI", errors);
         let paths = ["network.pod_subnet_ids", "tencent.static_pod_ips", "tencent.pod_ip_retention"];
-        refuse_set(review, &paths, "needs network.mode VPC-CNI", errors);
+        review.forbid(&paths, "needs network.mode VPC-CNI", errors);
         let rule = "TKE takes it from the end of pod_cidrs; size it with tencent.max_services";
-        refuse_set(review, &["network.service_cidr"], rule, errors);
+        review.forbid(&["network.service_cidr"], rule, errors);
     }
     if mode == Some("CiliumOverlay") {
-        require(review, &["network.subnet_ids"], "is required with CiliumOverlay", errors);
+        review.require(&["network.subnet_ids"], "with CiliumOverlay", errors);
     } else if spec.r#type.as_deref() != Some("dedicated") {
-        refuse_set(
-            review,
-            &["network.subnet_ids"],
-            "is only for CiliumOverlay and for dedicated masters",
-            errors,
-        );
+        review.forbid(&["network.subnet_ids"], "is only for CiliumOverlay and for dedicated masters", errors);
     }
 }
 
@@ -116,7 +89,7 @@ fn pod_addresses(review: &Review<'_>, spec: &ClusterSpec, errors: &mut FieldErro
         errors.spec("tencent.pod_ip_retention", "must be at least 5m and less than 4380h");
     }
     if spec.tencent.custom_pod_cidrs != Some(true) {
-        refuse_set(review, &["tencent.base_pods_per_node"], "needs tencent.custom_pod_cidrs", errors);
+        review.forbid(&["tencent.base_pods_per_node"], "needs tencent.custom_pod_cidrs", errors);
     }
 }
 
@@ -134,9 +107,9 @@ fn switches(review: &Review<'_>, spec: &ClusterSpec, errors: &mut FieldErrors) {
     ];
     for (switch, settings) in dependents {
         if json::get(review.spec, switch).is_none_or(|on| on == false) {
-            refuse_set(review, settings, &format!("needs {switch}: true"), errors);
+            review.forbid(settings, &format!("needs {switch}: true"), errors);
         } else if switch.starts_with("endpoint.") {
-            require(review, settings, &format!("is required with {switch}"), errors);
+            review.require(settings, &format!("with {switch}"), errors);
         }
     }
     if spec.tencent.audit.enabled == Some(true) && spec.tencent.log_agent.enabled == Some(false) {
