@@ -10,7 +10,7 @@ use tokio_util::task::AbortOnDropHandle;
 
 use crate::{
     kube::{Bed, Kube, NAMESPACE, NODES, PODS, name},
-    support::{POOL, eventually, items, merged},
+    support::{CLUSTER, POOL, eventually, items, merged},
 };
 
 const BUDGETS: &str = "/apis/policy/v1/namespaces/web/poddisruptionbudgets";
@@ -204,8 +204,15 @@ async fn one_request_to_enforce_sees_a_replacement_through(bed: Bed) {
     bed.cloud.tamper(&old, json!({"name": "renamed"})).await;
     bed.status_with(POOL, "reason", "repair_would_destroy").await;
 
-    bed.cloud.fault(json!({"effect": "quota", "on": {"action": "create"}, "times": 1})).await;
+    let day = (jiff::Timestamp::now() + jiff::SignedDuration::from_hours(72)).strftime("%A").to_string();
+    let closed =
+        json!([{"days": [day.to_lowercase()], "time": "03:00", "duration": "1h", "time_zone": "UTC"}]);
+    bed.patch(CLUSTER, json!({"policy": {"disruption_windows": closed}})).await.expect(200);
     bed.post(&format!("{POOL}/reconcile"), &json!({"enforce": true})).await.expect(202);
+    bed.status_with(POOL, "reason", "outside_window").await;
+
+    bed.cloud.fault(json!({"effect": "quota", "on": {"action": "create"}, "times": 1})).await;
+    bed.patch(CLUSTER, json!({"policy": {"disruption_windows": null}})).await.expect(200);
     bed.status_with(POOL, "phase", "ready").await;
     let new = bed.cloud.pool().await;
     assert!(new["id"] != old["id"] && new["name"] == "workers", "{new}");

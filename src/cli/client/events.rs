@@ -13,7 +13,11 @@ use super::{
 };
 use crate::{
     cli::Exit,
-    model::{document::Page, event::Event, kind::Kind},
+    model::{
+        document::Page,
+        event::Event,
+        kind::{Key, Kind},
+    },
 };
 
 #[derive(Args)]
@@ -120,4 +124,17 @@ fn cells(event: &Event) -> Vec<String> {
     let request = event.request_id.as_ref().map(|id| format!(" (request {id})")).unwrap_or_default();
     let resource = names.into_iter().flatten().map(String::as_str).collect::<Vec<_>>().join("/");
     vec![event.r#type.clone(), resource, event.actor.clone(), inert(&format!("{}{request}", event.message))]
+}
+
+/// Only the last event says what a delete has left in the cloud. That is all after its first semicolon.
+pub async fn tell_what_is_left(client: &Client, key: &Key) {
+    let Key { project, kind, name, .. } = key;
+    let cluster = key.cluster_key().name;
+    let path =
+        format!("/v1/projects/{project}/events?type=deleted&cluster={cluster}&kind={kind}&name={name}");
+    let events = client.get::<Page<Event>>(&path).await.map(|page| page.items).unwrap_or_default();
+    let last = events.iter().find(|event| event.namespace.as_deref().unwrap_or_default() == key.namespace);
+    if let Some((_, left)) = last.and_then(|event| event.message.split_once("; ")) {
+        eprintln!("{}: {}", output::label(key), inert(left));
+    }
 }

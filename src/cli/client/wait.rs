@@ -8,6 +8,7 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 use tokio::time::{Instant, timeout_at};
 
 use super::{
+    events::tell_what_is_left,
     http::{Client, is_passing, status_of},
     output::{self, coloured, counted, label},
     progress::Board,
@@ -96,6 +97,8 @@ async fn until(client: &Client, keys: &[Key], goal: Goal, timeout: Duration) -> 
     let ends: Vec<(&Key, End)> =
         stream::iter(watches).buffer_unordered(CONCURRENT_WAITS).try_collect().await?;
     drop(board);
+    let gone = ends.iter().filter(|(_, end)| matches!(end, End::Gone));
+    stream::iter(gone).for_each_concurrent(CONCURRENT_WAITS, |(key, _)| tell_what_is_left(client, key)).await;
     Ok(conclude(&ends, goal, started.elapsed()))
 }
 

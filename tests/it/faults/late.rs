@@ -51,6 +51,7 @@ async fn a_deleted_cluster_warns_of_a_create_that_may_still_land() {
     let marker = trial.site.cloud.cluster().await["tags"]["fleetwright-id"].take();
     let marker = marker.as_str().unwrap();
     let failure: Value = trial.site.events("type=failure").await.pop().unwrap();
+    trial.site.world.run("wait --gone cluster shop", "").expect(0, &[marker]);
     for told in
         [trial.site.last_deletion().await, failure.to_string(), trial.site.world.service.process.log()]
     {
