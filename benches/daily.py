@@ -1,14 +1,13 @@
-"""Daily work: applying many documents, following events, and starting the client."""
+"""Daily work: applying many documents, and following events."""
 
 import selectors
 import socket
 import statistics
-import subprocess
 import time
 from functools import partial
 
 from fleet import clusters_of_four_pools
-from rig import BINARY, PROJECT, Client, Fleetwright, fleetwright, memory_mib, percentile, table, timed
+from rig import PROJECT, Client, Fleetwright, fleetwright, memory_mib, percentile, table, timed
 
 STREAMS = 1000
 
@@ -60,19 +59,6 @@ def following(service: Fleetwright) -> list[list[str]]:
     return [[f"a write reaches {STREAMS:,} streams", figure]]
 
 
-def commands(service: Fleetwright) -> list[list[str]]:
-    connection = [f"--url={service.editor.url}", f"--token={service.editor.token}", "--project=bench"]
-    rows = []
-    for words in ("get cluster ionos-000000", "describe cluster ionos-000000", "get clusters", "export"):
-        command = partial(
-            subprocess.run, [BINARY, *words.split(), *connection], check=True, capture_output=True
-        )
-        rows.append(
-            [f"`fleetwright {words}`", f"{statistics.median(timed(command) for _ in range(9)):.0f} ms"]
-        )
-    return rows
-
-
 def run() -> None:
     with fleetwright("--role=api") as service:
-        table(["Task", "Time"], [*applying(service), *commands(service), *following(service)])
+        table(["Task", "Time"], [*applying(service), *following(service)])

@@ -5,6 +5,7 @@ import json
 import os
 import socket
 import ssl
+import statistics
 import subprocess
 import tempfile
 import time
@@ -82,12 +83,12 @@ def certificate(folder: Path) -> tuple[Path, Path]:
     return cert, key
 
 
-def until(condition: Callable[[], bool], what: str, seconds: float = 900) -> None:
+def until(condition: Callable[[], bool], what: str, seconds: float = 900, pause: float = 0.2) -> None:
     deadline = time.monotonic() + seconds
     while not condition():
         if time.monotonic() > deadline:
             raise TimeoutError(f"gave up waiting for {what}")
-        time.sleep(0.2)
+        time.sleep(pause)
 
 
 def timed(action: Callable[[], object]) -> float:
@@ -95,6 +96,10 @@ def timed(action: Callable[[], object]) -> float:
     started = time.perf_counter()
     action()
     return (time.perf_counter() - started) * 1e3
+
+
+def median_time(action: Callable[[], object], times: int) -> float:
+    return statistics.median(timed(action) for _ in range(times))
 
 
 def percentile(samples: Sequence[float], share: float) -> float:
@@ -116,14 +121,31 @@ class Fleetwright:
     editor: Client
     sandbox: Client
     pid: int
+    folder: Path
+
+    def sql(self, query: str) -> str:
+        """Asks the service's private PostgreSQL, for what the API does not offer."""
+        socket_folder = (self.folder / "postgres/data/postmaster.pid").read_text().splitlines()[4]
+        command = ["psql", "-XAtq", f"--host={socket_folder}", "--username=postgres", f"--command={query}"]
+        return subprocess.run(command, check=True, capture_output=True, text=True).stdout.strip()
+
+    def command(self, words: str) -> None:
+        connection = [f"--url={self.admin.url}", f"--token={self.admin.token}", "--project=bench"]
+        ended = subprocess.run(
+            [BINARY, *words.split(), *connection], capture_output=True, text=True, check=False
+        )
+        if ended.returncode:
+            raise RuntimeError(f"fleetwright {words} failed: {ended.stderr[:500]}")
 
 
 @contextmanager
-def fleetwright(*flags: str, tls: bool = False) -> Iterator[Fleetwright]:
+def fleetwright(*flags: str, tls: bool = False, latency: str = "0") -> Iterator[Fleetwright]:
     """`serve` on its own durable PostgreSQL, with an account on each cloud of a sandbox with no delay."""
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        sandbox = running([BINARY, "sandbox", "--delay=0", "--no-limits"], folder / "sandbox.log")
+        sandbox = running(
+            [BINARY, "sandbox", "--delay=0", "--no-limits", f"--latency={latency}"], folder / "sandbox.log"
+        )
         manifest = json.loads(first_line(stack.enter_context(sandbox)))
         cert, key = certificate(folder)
         command = [BINARY, "serve", "--listen=127.0.0.1:0", f"--data-dir={folder}", f"--admin-token={TOKEN}"]
@@ -136,7 +158,9 @@ def fleetwright(*flags: str, tls: bool = False) -> Iterator[Fleetwright]:
         for name, spec in manifest["accounts"].items():
             admin.call("PUT", f"{PROJECT}/accounts/{name}", {"spec": spec})
         token = admin.call("POST", f"{PROJECT}/tokens", {"name": "bench", "role": "editor"})["token"]
-        yield Fleetwright(admin, Client(url, token, ca_file), Client(manifest["control"]), service.pid)
+        yield Fleetwright(
+            admin, Client(url, token, ca_file), Client(manifest["control"]), service.pid, folder
+        )
 
 
 def table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:

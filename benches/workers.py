@@ -14,18 +14,23 @@ CLUSTERS_PER_CLOUD = 400
 DRIFT_SECONDS = 20
 
 
+def await_rest(service: Fleetwright) -> None:
+    """Watches the work queue, since a summary of a large fleet would take the workers' processor time."""
+    until(
+        lambda: service.sql("SELECT count(*) FROM work WHERE urgent") == "0",
+        "the fleet to come to rest",
+        pause=0.5,
+    )
+    phases = service.editor.call("GET", "/v1/summary")["resources"]
+    if any(list(counts) != ["ready"] for counts in phases.values()):
+        raise RuntimeError(f"not all resources are ready: {phases}")
+
+
 def converge(service: Fleetwright, documents: list[Json]) -> float:
     """Resources a second, from the start of the apply until all are ready."""
-
-    def all_ready() -> bool:
-        phases = service.editor.call("GET", "/v1/summary")["resources"].values()
-        if any("failed" in counts for counts in phases):
-            raise RuntimeError(f"some resources failed: {phases}")
-        return all(list(counts) == ["ready"] for counts in phases)
-
     started = time.perf_counter()
     service.editor.apply(documents)
-    until(all_ready, "the fleet to be ready")
+    await_rest(service)
     return len(documents) / (time.perf_counter() - started)
 
 
@@ -101,14 +106,60 @@ def run() -> None:
     table(["Measure", "Figure"], rows)
 
 
+def calls_a_second(service: Fleetwright, seconds: int) -> dict[str, float]:
+    """By `reads` and `writes`, for the average cloud."""
+
+    def count(access: str) -> int:
+        return sum(service.sandbox.call("GET", f"/clouds/{provider}/calls")[access] for provider in PROVIDERS)
+
+    before = {access: count(access) for access in ("reads", "writes")}
+    time.sleep(seconds)
+    return {access: (count(access) - then) / seconds / len(PROVIDERS) for access, then in before.items()}
+
+
+def on_slow_clouds() -> None:
+    """A hundred clusters on each cloud, with more to do than the budget allows."""
+    budget = {"reads_per_second": 50, "writes_per_second": 50}
+    with fleetwright("--drift-interval=1s", latency="200ms") as service:
+        for provider in PROVIDERS:
+            service.admin.call("PATCH", f"{PROJECT}/accounts/{provider}", {"spec": {"rate_limit": budget}})
+        service.editor.apply(fleet(range(100)))
+        time.sleep(3)
+        creating = calls_a_second(service, 10)
+        await_rest(service)
+        time.sleep(3)
+        checking = calls_a_second(service, 10)
+    rows = [
+        [name, f"{calls['reads']:.0f}", f"{calls['writes']:.0f}"]
+        for name, calls in (("creating 500 clusters and their pools", creating), ("checking them", checking))
+    ]
+    table(["At 200 ms a call", "Reads a second, of 50 allowed", "Writes a second, of 50"], rows)
+
+
+def under_drift_checks(service: Fleetwright) -> tuple[float, str]:
+    """The most memory in one drift interval, and the latencies in it."""
+    time.sleep(10)
+    samples = []
+    for _ in range(240):
+        samples.append(memory_mib(service.pid, with_children=False))
+        time.sleep(0.25)
+    return max(samples), latencies(service)
+
+
 def at_scale() -> None:
     rows = []
     with fleetwright() as service:
         for numbers in (range(CLUSTERS_PER_CLOUD), range(CLUSTERS_PER_CLOUD, CLUSTERS_PER_CLOUD * 10)):
             rate = converge(service, fleet(numbers))
-            time.sleep(65)  # Until drift checks are under way.
-            memory = memory_mib(service.pid, with_children=False)
+            memory, latency = under_drift_checks(service)
+            oldest = service.sql("SELECT round(extract(epoch FROM now() - min(observed_at))) FROM work")
             rows.append(
-                [f"{numbers.stop * 25:,}", f"{rate:,.0f} a second", f"{memory:.0f} MiB", latencies(service)]
+                [
+                    f"{numbers.stop * 25:,}",
+                    f"{rate:,.0f} a second",
+                    f"{memory:.0f} MiB",
+                    latency,
+                    f"{oldest} s",
+                ]
             )
-    table(["Resources", "Converged at", "The service's memory", "Median latency"], rows)
+    table(["Resources", "Converged at", "The service's memory", "Median latency", "Oldest check"], rows)

@@ -1,4 +1,5 @@
 -- Every kind of resource, projects and accounts included, is a row here.
+-- JSON is kept as text: it goes into replies as it is, and what is searched has a column.
 CREATE TABLE resources (
     id uuid PRIMARY KEY,
     kind text COLLATE "C" NOT NULL,
@@ -11,12 +12,13 @@ CREATE TABLE resources (
 
     -- What users write.
     format smallint NOT NULL DEFAULT 1,
-    document json NOT NULL,
+    document text NOT NULL,
     secrets bytea,
     generation bigint NOT NULL,
+    author text NOT NULL,
     deleting boolean NOT NULL DEFAULT false,
     cascading boolean NOT NULL DEFAULT false,
-    request json,
+    request text,
     -- Rises with every change by a user. Writers and workers both act only on the stamp that they read.
     stamp bigint NOT NULL DEFAULT 1,
 
@@ -29,9 +31,11 @@ CREATE TABLE resources (
     -- What workers write.
     phase text NOT NULL,
     reconciling boolean NOT NULL,
-    report json NOT NULL,
+    report text NOT NULL,
+    -- The Kubernetes version that a cluster runs, copied from the report.
+    version text,
     observed_at timestamptz,
-    memory json,
+    memory text,
     -- A cloud object exists, or may.
     engaged boolean NOT NULL DEFAULT false,
     -- Names the cloud object that this record manages.
@@ -41,14 +45,15 @@ CREATE TABLE resources (
 ) WITH (fillfactor = 80, toast_tuple_target = 8160);
 
 CREATE INDEX ON resources (parent_id);
-CREATE INDEX ON resources USING gin (labels) WITH (gin_pending_list_limit = 256);
+CREATE INDEX ON resources USING gin (labels) WITH (gin_pending_list_limit = 64);
 CREATE UNIQUE INDEX one_manager ON resources (claim) WHERE claim IS NOT NULL;
 
+-- The documents that a resource had before its present one.
 CREATE TABLE revisions (
     resource_id uuid NOT NULL,
     generation bigint NOT NULL,
     author text NOT NULL,
-    document json NOT NULL,
+    document text NOT NULL,
     PRIMARY KEY (resource_id, generation)
 );
 
@@ -114,7 +119,7 @@ CREATE TYPE new_event AS (
 -- Events commit here with their cause. Serial ids would let a reader pass over a late commit,
 -- so they are numbered afterwards, on their way to `events`.
 CREATE TABLE event_inbox (
-    position bigint GENERATED ALWAYS AS IDENTITY,
+    position bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     time timestamptz NOT NULL DEFAULT clock_timestamp(),
     event new_event NOT NULL
 ) WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 1000, vacuum_truncate = false);
@@ -127,6 +132,10 @@ CREATE TABLE events (
 
 CREATE INDEX ON events (project, id);
 CREATE INDEX ON events (project, (CASE WHEN kind = 'Cluster' THEN name ELSE cluster END), id);
+CREATE INDEX ON events (project, name, id);
+-- The other kinds and types are so common that a page of them is soon found without an index.
+CREATE INDEX ON events (project, kind, id) WHERE kind NOT IN ('Cluster', 'NodePool');
+CREATE INDEX ON events (project, type, id) WHERE type NOT IN ('created', 'updated', 'phase_changed', 'cloud_write');
 
 -- The highest event id that retention has removed. An older cursor has expired.
 CREATE TABLE event_floor (id bigint NOT NULL);

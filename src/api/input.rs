@@ -1,5 +1,7 @@
 //! Unpacks a request: who is calling, what the path names, the query, and the body.
 
+use std::sync::Arc;
+
 use axum::{
     body::Bytes,
     extract::{RawPathParams, Request},
@@ -30,7 +32,7 @@ use crate::{
 };
 
 pub struct Input {
-    pub service: Service,
+    pub service: Arc<Service>,
     pub caller: Caller,
     /// What the path names. The parts that it does not give are empty.
     pub key: Key,
@@ -53,7 +55,7 @@ impl Input {
     pub async fn read(
         route: &Route,
         admission: &Admission,
-        service: Service,
+        service: Arc<Service>,
         names: Option<RawPathParams>,
         request: Request,
     ) -> Result<Input> {
@@ -239,7 +241,7 @@ fn query(route: &Route, query: &str) -> Result<Value> {
             errors.add(pointer, format!("unknown parameter; {fix}"));
             continue;
         };
-        let shape = Shape::compile(&parameter.schema, &Map::new());
+        let shape = &parameter.shape;
         let typed = serde_json::from_str(&text).ok().filter(|_| !matches!(shape, Shape::Text { .. }));
         let mut value = typed.unwrap_or_else(|| text.into());
         if shape.clean(&mut value, &pointer, &mut errors) && members.insert(name.into(), value).is_some() {

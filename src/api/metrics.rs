@@ -39,9 +39,9 @@ struct Reading {
     state: Option<(Vitals, Vec<Tally>)>,
 }
 
-pub fn route() -> MethodRouter<Service> {
+pub fn route() -> MethodRouter<Arc<Service>> {
     let latest = Arc::new(Mutex::new(None));
-    get(|State(service)| async move { scrape(&service, &latest).await })
+    get(|State::<Arc<Service>>(service)| async move { scrape(&service, &latest).await })
 }
 
 async fn scrape(service: &Service, latest: &Mutex<Option<Reading>>) -> impl IntoResponse + use<> {

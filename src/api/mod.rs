@@ -10,7 +10,7 @@ mod resource_routes;
 mod route;
 mod schemas;
 
-use std::time::Instant;
+use std::{sync::Arc, time::Instant};
 
 use axum::{
     Router,
@@ -67,7 +67,7 @@ pub fn health_router(service: Service) -> Router {
     finish(Router::new(), service)
 }
 
-fn finish(router: Router<Service>, service: Service) -> Router {
+fn finish(router: Router<Arc<Service>>, service: Service) -> Router {
     router
         .route("/healthz", get("ok\n"))
         .route("/readyz", get(ready))
@@ -78,10 +78,10 @@ fn finish(router: Router<Service>, service: Service) -> Router {
         })
         .layer(CatchPanicLayer::custom(|_| Code::Internal.error("an internal error").into_response()))
         .layer(middleware::from_fn(trace))
-        .with_state(service)
+        .with_state(Arc::new(service))
 }
 
-async fn ready(State(service): State<Service>) -> Result<&'static str> {
+async fn ready(State(service): State<Arc<Service>>) -> Result<&'static str> {
     service.check_ready().await.map(|()| "ok\n")
 }
 

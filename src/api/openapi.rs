@@ -113,6 +113,6 @@ fn header(description: &str) -> Value {
 }
 
 fn parameter(parameter: &Parameter, place: &str) -> Value {
-    let Parameter { name, description, schema, required } = parameter;
+    let Parameter { name, description, schema, required, .. } = parameter;
     json!({"name": name, "in": place, "description": description, "required": required, "schema": schema})
 }

@@ -11,12 +11,12 @@ use axum::{
 };
 use futures_util::{FutureExt, future::BoxFuture};
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::{admission::Admission, input::Input};
 use crate::{
     metrics::METRICS,
-    model::{kind::Kind, token::Role},
+    model::{kind::Kind, shape::Shape, token::Role},
     service::{Paging, Result, Service},
     store::Receipt,
 };
@@ -52,7 +52,14 @@ pub struct Parameter {
     pub name: &'static str,
     pub description: &'static str,
     pub schema: Value,
+    pub shape: Shape,
     pub required: bool,
+}
+
+impl Parameter {
+    fn new(name: &'static str, schema: Value, description: &'static str) -> Parameter {
+        Parameter { name, description, shape: Shape::compile(&schema, &Map::new()), schema, required: false }
+    }
 }
 
 pub struct Body {
@@ -113,17 +120,17 @@ impl Route {
     }
 
     pub fn query(mut self, name: &'static str, schema: Value, description: &'static str) -> Route {
-        self.query.push(Parameter { name, description, schema, required: false });
+        self.query.push(Parameter::new(name, schema, description));
         self
     }
 
     pub fn required_query(mut self, name: &'static str, description: &'static str) -> Route {
-        self.query.push(Parameter { name, description, schema: text(), required: true });
+        self.query.push(Parameter { required: true, ..Parameter::new(name, text(), description) });
         self
     }
 
     pub fn header(mut self, name: &'static str, description: &'static str) -> Route {
-        self.headers.push(Parameter { name, description, schema: text(), required: false });
+        self.headers.push(Parameter::new(name, text(), description));
         self
     }
 
@@ -178,7 +185,7 @@ impl Route {
         self
     }
 
-    pub fn mount(self, router: Router<Service>, admission: Arc<Admission>) -> Router<Service> {
+    pub fn mount(self, router: Router<Arc<Service>>, admission: Arc<Admission>) -> Router<Arc<Service>> {
         let filter = MethodFilter::try_from(self.method.clone()).expect("routes use the standard methods");
         let (path, route) = (self.path.clone(), Arc::new(self));
         let handler = |State(service),

@@ -34,6 +34,9 @@ pub struct SandboxFlags {
     /// How long a cloud operation takes
     #[arg(long, env = "FLEETWRIGHT_DELAY", default_value = "2s", value_parser = duration, value_name = "DURATION")]
     delay: Duration,
+    /// How long each of a cloud's answers is on its way
+    #[arg(long, env = "FLEETWRIGHT_LATENCY", default_value = "0", value_parser = duration, value_name = "DURATION")]
+    latency: Duration,
     /// Lift the clouds' rate limits and quotas
     #[arg(long, env = "FLEETWRIGHT_NO_LIMITS", value_parser = clap::builder::BoolishValueParser::new())]
     no_limits: bool,
@@ -51,8 +54,8 @@ impl SandboxFlags {
     }
 
     async fn start(self) -> Result<Sandbox> {
-        Sandbox::start(Options { delay: self.delay, limits: !self.no_limits, kubeconfig: self.kubeconfig })
-            .await
+        let SandboxFlags { delay, latency, no_limits, kubeconfig } = self;
+        Sandbox::start(Options { delay, latency, limits: !no_limits, kubeconfig }).await
     }
 }
 

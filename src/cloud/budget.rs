@@ -6,7 +6,7 @@ use super::{Class, CloudError, Result, signing};
 use crate::{
     metrics::METRICS,
     model::spec::{AccountSpec, Provider},
-    store::{Grant, Store},
+    store::{Booking, Grant, Store},
 };
 
 /// A write waits no longer than this for its turn, since what it is based on grows stale.
@@ -19,7 +19,7 @@ pub struct Budget {
     provider: Provider,
     /// Accounts with the same key share it. It is made of no secret that could be guessed.
     pub key: String,
-    reads_per_second: f64,
+    pub reads_per_second: f64,
     writes_per_second: f64,
 }
 
@@ -43,15 +43,16 @@ impl Budget {
 
     /// Waits for the turn of one call. Returns whether the key is on probation after a rejection.
     pub async fn take(&self, write: bool) -> Result<bool> {
-        let (rate, patience) = if write {
+        let (per_second, patience) = if write {
             (self.writes_per_second, WRITE_PATIENCE)
         } else {
             (self.reads_per_second, READ_PATIENCE)
         };
         let unavailable = |error| CloudError::new(Class::Unreachable, format!("no call budget: {error}"));
         loop {
-            let grant =
-                self.store.take_budget(&self.key, write, rate, patience).await.map_err(unavailable)?;
+            let booking =
+                Booking { key: self.key.clone(), write, per_second, patience: patience.as_secs_f64() };
+            let grant = self.store.take_budget(booking).await.map_err(unavailable)?;
             if let Grant::After { wait, .. } = grant {
                 METRICS.budget_granted(self.provider, wait);
             }

@@ -3,10 +3,10 @@
 use std::{collections::BTreeMap, time::Duration};
 
 use reqwest::{Method, header::HeaderMap};
-use serde_json::{Value, json};
+use serde_json::{Value, json, value::RawValue};
 use url::Url;
 
-use super::{Class, CloudError, Result, signing};
+use super::{Class, CloudError, Items, Result, signing};
 use crate::model::{json, spec::AccountSpec};
 
 /// A call, before it is addressed and signed. Not `Debug`, since its body may hold secrets.
@@ -162,6 +162,14 @@ impl Response {
         let unreadable =
             |_| CloudError::new(Class::Unknown, format!("HTTP {} with an unreadable body", self.status));
         serde_json::from_str(&self.text).map_err(unreadable)
+    }
+
+    /// Takes the list under the top-level `member` out of the body, if there is one.
+    pub(super) fn take_items(&mut self, member: &str) -> Option<Items> {
+        let mut members: BTreeMap<String, &RawValue> = serde_json::from_str(&self.text).ok()?;
+        let items = serde_json::from_str(members.remove(member)?.get()).ok()?;
+        self.text = serde_json::to_string(&members).ok()?;
+        Some(items)
     }
 
     /// `Retry-After`, in seconds that may have a fraction.

@@ -10,6 +10,7 @@ mod call;
 pub mod cce;
 mod error;
 pub mod ionos;
+mod packed;
 mod redact;
 mod review;
 mod session;
@@ -25,6 +26,7 @@ use uuid::Uuid;
 pub use self::{
     call::{Call, Reply, Request, Response},
     error::{Class, CloudError, Result},
+    packed::{Items, Roster},
     review::{Review, classes_in},
     session::{Clouds, Index, LARGEST_REPLY, Scope, Session, SharedReads},
     task::{Create, Delete, Memo, Step, Subject, Update},
@@ -137,6 +139,11 @@ pub trait Driver: Sync {
 
     /// All objects of this kind in the scope, or an error. Never a part of them.
     async fn list(&self, scope: &Scope<'_>) -> Result<Vec<Object>>;
+
+    /// The same list, to be kept. Clusters can be so many that each must be packed as it is read.
+    async fn roster(&self, scope: &Scope<'_>) -> Result<Roster> {
+        self.list(scope).await.map(Roster::from_iter)
+    }
 
     /// One cluster by id, to spare a long list. `None` proves nothing, and the list is read instead.
     async fn get(&self, _scope: &Scope<'_>, _id: &str) -> Result<Option<Object>> {

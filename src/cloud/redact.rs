@@ -1,6 +1,6 @@
 //! Keeps secrets out of what a cloud says, even when it quotes our request back.
 
-use std::sync::LazyLock;
+use std::{cmp::Reverse, collections::BTreeSet, sync::LazyLock};
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 use regex::Regex;
@@ -16,7 +16,7 @@ const LONGEST_MESSAGE: usize = 1000;
 #[derive(Clone, Default)]
 pub struct Redactor {
     /// Longest first, so that a secret that contains another goes whole.
-    spellings: Vec<String>,
+    spellings: BTreeSet<(Reverse<usize>, String)>,
 }
 
 impl Redactor {
@@ -24,10 +24,9 @@ impl Redactor {
         for secret in secrets.into_iter().filter(|secret| !secret.is_empty()) {
             let quoted = in_json(&secret);
             let twice = in_json(&quoted);
-            self.spellings.extend([in_json(&twice), twice, quoted, STANDARD.encode(&secret), secret]);
+            let spellings = [in_json(&twice), twice, quoted, STANDARD.encode(&secret), secret];
+            self.spellings.extend(spellings.map(|spelling| (Reverse(spelling.len()), spelling)));
         }
-        self.spellings.sort_by(|a, b| b.len().cmp(&a.len()).then(a.cmp(b)));
-        self.spellings.dedup();
     }
 
     /// `text` without secrets or control characters, and short enough for a status.
@@ -37,7 +36,7 @@ impl Redactor {
             Some(start) if !self.spellings.is_empty() => format!("{}(JSON left out)", &text[..start]),
             _ => text.to_owned(),
         };
-        let text = self.spellings.iter().fold(text, |text, secret| text.replace(secret, MASK));
+        let text = self.spellings.iter().fold(text, |text, (_, secret)| text.replace(secret, MASK));
         let text = ENCODED.replace_all(&text, MASK);
         text.chars().map(|c| if c.is_control() { ' ' } else { c }).take(LONGEST_MESSAGE).collect()
     }

@@ -103,27 +103,25 @@ pub fn items(mut reply: Value, pointer: &str) -> Result<Vec<Value>> {
 
 /// Reads every page of a list that states its total. `page(pages read, items read)` answers with a
 /// page's items and that total. Pages may overlap; a list that falls short is an error.
-pub async fn all_pages<F>(id_pointer: &str, mut page: impl FnMut(usize, usize) -> F) -> Result<Vec<Value>>
+pub async fn all_pages<C, F>(id_pointer: &str, mut page: impl FnMut(usize, usize) -> F) -> Result<C>
 where
+    C: Default + Extend<Value>,
     F: Future<Output = Result<(Vec<Value>, Option<u64>)>>,
 {
-    let (mut all, mut ids) = (Vec::new(), std::collections::HashSet::new());
-    let (mut pages, mut offset) = (0, 0);
+    let (mut all, mut ids) = (C::default(), std::collections::HashSet::new());
+    let (mut pages, mut offset, mut distinct) = (0, 0, 0);
     loop {
-        let (items, total) = page(pages, offset).await?;
+        let (mut items, total) = page(pages, offset).await?;
         let total = total.ok_or_else(|| CloudError::garbled("its total"))?;
         (pages, offset) = (pages + 1, offset + items.len());
-        let before = all.len();
-        all.extend(
-            items
-                .into_iter()
-                .filter(|item| json::text(item, id_pointer).is_none_or(|id| ids.insert(id.to_owned()))),
-        );
-        if all.len() as u64 >= total {
-            return Ok(all);
-        }
-        if all.len() == before {
+        items.retain(|item| json::text(item, id_pointer).is_none_or(|id| ids.insert(id.to_owned())));
+        distinct += items.len() as u64;
+        if distinct < total && items.is_empty() {
             return Err(CloudError::garbled("some of the items that it counts"));
+        }
+        all.extend(items);
+        if distinct >= total {
+            return Ok(all);
         }
     }
 }

@@ -68,6 +68,20 @@ pub struct Stored {
 }
 
 impl Stored {
+    /// Skims the text twice, which takes half as long as the copy that `flatten` makes.
+    pub fn parse(text: &str) -> serde_json::Result<Stored> {
+        #[derive(Deserialize)]
+        struct Added {
+            id: Uuid,
+            project: String,
+            generation: i64,
+            created_at: Timestamp,
+            updated_at: Timestamp,
+        }
+        let Added { id, project, generation, created_at, updated_at } = serde_json::from_str(text)?;
+        Ok(Stored { document: serde_json::from_str(text)?, id, project, generation, created_at, updated_at })
+    }
+
     pub fn key(&self) -> Key {
         self.document.key(&self.project)
     }

@@ -1,50 +1,63 @@
 //! Reading and writing JSON by path. Specs use dotted paths, wire bodies JSON pointers.
 
+use std::collections::BTreeSet;
+
 use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, map::Entry};
 
 /// Reads what a user sent. A key that is given twice is refused, since either value could be meant.
 pub fn parse(text: &str) -> serde_json::Result<Value> {
-    let text = text.trim_start_matches('\u{feff}');
-    serde_json::from_str::<NoRepeatedKey>(text).and_then(|_| serde_json::from_str(text))
+    serde_json::from_str(text.trim_start_matches('\u{feff}')).map(|Unambiguous(value)| value)
+}
+
+struct Unambiguous(Value);
+
+impl<'de> Deserialize<'de> for Unambiguous {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(NoRepeatedKey).map(Unambiguous)
+    }
 }
 
 struct NoRepeatedKey;
 
-impl<'de> Deserialize<'de> for NoRepeatedKey {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(NoRepeatedKey)
-    }
-}
-
 macro_rules! accept {
-    ($($visit:ident($($value:ty)?)),*) => {
-        $(fn $visit<E>(self $(, _: $value)?) -> Result<Self, E> { Ok(self) })*
+    ($($visit:ident($scalar:ty)),*) => {
+        $(fn $visit<E>(self, scalar: $scalar) -> Result<Value, E> { Ok(scalar.into()) })*
     };
 }
 
 impl<'de> Visitor<'de> for NoRepeatedKey {
-    type Value = Self;
+    type Value = Value;
 
-    accept!(visit_unit(), visit_bool(bool), visit_i64(i64), visit_u64(u64), visit_f64(f64), visit_str(&str));
+    accept!(visit_bool(bool), visit_i64(i64), visit_u64(u64), visit_f64(f64), visit_str(&str));
 
     fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         f.write_str("JSON")
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Self, A::Error> {
-        while items.next_element::<Self>()?.is_some() {}
-        Ok(self)
+    fn visit_unit<E>(self) -> Result<Value, E> {
+        Ok(Value::Null)
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<Self, A::Error> {
-        let mut keys = std::collections::BTreeSet::new();
-        while let Some((key, Self)) = members.next_entry::<String, Self>()? {
-            if let Some(key) = keys.replace(key) {
-                return Err(de::Error::custom(format_args!("the key `{key}` is given twice")));
-            }
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Value, A::Error> {
+        let mut list = Vec::new();
+        while let Some(Unambiguous(item)) = items.next_element()? {
+            list.push(item);
         }
-        Ok(self)
+        Ok(list.into())
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<Value, A::Error> {
+        let mut map = Map::new();
+        while let Some((key, Unambiguous(value))) = members.next_entry::<String, _>()? {
+            match map.entry(key) {
+                Entry::Vacant(place) => place.insert(value),
+                Entry::Occupied(first) => {
+                    return Err(de::Error::custom(format_args!("the key `{}` is given twice", first.key())));
+                }
+            };
+        }
+        Ok(map.into())
     }
 }
 
@@ -123,6 +136,17 @@ pub fn leaves(value: &Value) -> Vec<(Vec<String>, &Value)> {
     let mut found = Vec::new();
     collect(value, &mut Vec::new(), &mut found);
     found
+}
+
+/// The dotted paths of the leaves in which two maps differ.
+pub fn differences(old: &Value, new: &Value) -> Vec<String> {
+    let names = [old, new].into_iter().filter_map(Value::as_object).flat_map(Map::keys);
+    let differing: BTreeSet<&String> = names.filter(|name| old.get(name) != new.get(name)).collect();
+    let paths = |name: &String| match differences(&old[name], &new[name]) {
+        inner if inner.is_empty() => vec![name.clone()],
+        inner => inner.iter().map(|path| format!("{name}.{path}")).collect(),
+    };
+    differing.into_iter().flat_map(paths).collect()
 }
 
 /// The member `key`, made if it is missing. Anything but a map gives way to one.

@@ -1,10 +1,11 @@
 //! An object in a cloud, as its driver reports it.
 
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{json, version::Version};
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Object {
     pub id: String,
     pub name: String,
@@ -24,7 +25,7 @@ pub struct Object {
 }
 
 /// A cloud's many states, by what we may do in them. Each text goes into `status.message`.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum State {
     #[default]
     Ready,

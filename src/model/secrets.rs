@@ -32,10 +32,14 @@ impl Secrets {
     /// `spec` with its secrets back in place.
     pub fn join(&self, spec: &Value) -> Value {
         let mut spec = spec.clone();
-        for (path, value) in &self.values {
-            json::set(&mut spec, path, value.clone());
-        }
+        self.restore(&mut spec);
         spec
+    }
+
+    pub fn restore(&self, spec: &mut Value) {
+        for (path, value) in &self.values {
+            json::set(spec, path, value.clone());
+        }
     }
 
     /// For a PUT: puts back each secret that `spec` does not mention, since nobody can read one to send

@@ -1,6 +1,9 @@
 //! Checks JSON against its schema, and reports every bad field where serde would stop at the first.
 
-use std::collections::BTreeMap;
+use std::{
+    collections::BTreeMap,
+    fmt::{self, Display},
+};
 
 use serde_json::{Map, Value};
 
@@ -111,6 +114,11 @@ impl Shape {
     /// Reports what is wrong with `value` and takes it out, so that later checks can run on the rest.
     /// Returns whether any of `value` is usable. Messages never quote a value: it may be a secret.
     pub fn clean(&self, value: &mut Value, pointer: &str, errors: &mut FieldErrors) -> bool {
+        self.clean_at(value, &pointer, errors)
+    }
+
+    /// A pointer is written out only for an error.
+    fn clean_at(&self, value: &mut Value, pointer: &dyn Display, errors: &mut FieldErrors) -> bool {
         let checked = match (self, value) {
             (Shape::Any, value) => free_form(value),
             (Shape::Flag, Value::Bool(_)) => Ok(()),
@@ -126,7 +134,7 @@ impl Shape {
             (Shape::List(item), Value::Array(items)) => few_enough(items.len()).map(|()| {
                 let mut indexes = 0..;
                 items.retain_mut(|value| {
-                    item.clean(value, &format!("{pointer}/{}", indexes.next().unwrap_or(0)), errors)
+                    item.clean_at(value, &format_args!("{pointer}/{}", indexes.next().unwrap_or(0)), errors)
                 });
             }),
             (Shape::Map(_) | Shape::Object(_), Value::Object(members)) => {
@@ -140,26 +148,31 @@ impl Shape {
             }
             (shape, _) => Err(format!("must be {}", shape.noun())),
         };
-        checked.map_err(|message| errors.add(pointer, message)).is_ok()
+        checked.map_err(|message| errors.add(pointer.to_string(), message)).is_ok()
     }
 
-    fn clean_members(&self, members: &mut Map<String, Value>, pointer: &str, errors: &mut FieldErrors) {
+    fn clean_members(
+        &self,
+        members: &mut Map<String, Value>,
+        pointer: &dyn Display,
+        errors: &mut FieldErrors,
+    ) {
         members.retain(|key, value| {
-            let pointer = format!("{pointer}/{}", json::escape(key));
+            let pointer = fmt::from_fn(|f| write!(f, "{pointer}/{}", json::escape(key)));
             match (self.member(key), self) {
                 (None, Shape::Object(known)) => {
                     errors.add(
-                        pointer,
+                        pointer.to_string(),
                         format!("unknown field; {}", suggestion(key, known.keys().map(String::as_str))),
                     );
                     false
                 }
-                (Some(_), _) if key.is_empty() || key.contains('\0') => {
-                    errors.add(pointer, "a key must not be empty or contain a NUL character");
+                (Some(_), _) if let Err(rule) = check_key(key) => {
+                    errors.add(pointer.to_string(), rule);
                     false
                 }
                 (Some(_), Shape::Object(_)) if value.is_null() => false,
-                (shape, _) => shape.is_some_and(|shape| shape.clean(value, &pointer, errors)),
+                (shape, _) => shape.is_some_and(|shape| shape.clean_at(value, &pointer, errors)),
             }
         });
         if let Shape::Object(known) = self {
@@ -198,6 +211,17 @@ fn check_text(text: &str, allowed: &[String], format: &str, max_length: usize) -
     Ok(formats::check(format, text)?)
 }
 
+fn check_key(key: &str) -> Result<(), String> {
+    if key.is_empty() || key.contains('\0') {
+        return Err("a key must not be empty or contain a NUL character".into());
+    }
+    // serde_json reads the text under such a key as JSON, in place of the whole map.
+    if key.starts_with("$serde_json::") {
+        return Err("a key must not start with `$serde_json::`".into());
+    }
+    Ok(())
+}
+
 fn few_enough(count: usize) -> Result<(), String> {
     if count > MAX_MEMBERS { Err(format!("must have at most {MAX_MEMBERS} members")) } else { Ok(()) }
 }
@@ -206,9 +230,9 @@ fn free_form(value: &Value) -> Result<(), String> {
     match value {
         Value::String(text) => check_text(text, &[], "", MAX_TEXT_BYTES),
         Value::Array(items) => items.iter().try_for_each(free_form),
-        Value::Object(members) => members
-            .iter()
-            .try_for_each(|(key, value)| check_text(key, &[], "", MAX_TEXT_BYTES).and(free_form(value))),
+        Value::Object(members) => members.iter().try_for_each(|(key, value)| {
+            if key.is_empty() { Ok(()) } else { check_key(key) }.and(free_form(value))
+        }),
         _ => Ok(()),
     }
 }

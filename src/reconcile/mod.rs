@@ -55,6 +55,10 @@ impl Clock {
         self.now() + self.lag
     }
 
+    pub fn started_at(&self) -> Timestamp {
+        self.time
+    }
+
     pub fn now(&self) -> Timestamp {
         self.at(Instant::now())
     }

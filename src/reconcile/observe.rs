@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use super::{Clock, Member};
 use crate::{
-    cloud::{Driver, Result, Scope, Session, SharedReads, Subject},
+    cloud::{Driver, Result, Roster, Scope, Session, SharedReads, Subject},
     model::object::{Object, State},
     plan::View,
     store::Record,
@@ -19,7 +19,7 @@ pub struct Seen {
 }
 
 /// The latest cluster list of each account and region, shared by all their clusters.
-pub type ClusterLists = SharedReads<Result<Arc<Vec<Object>>>>;
+pub type ClusterLists = SharedReads<Result<Arc<Roster>>>;
 
 /// Reads one account's objects in one region.
 pub struct Observer<'a> {
@@ -68,12 +68,13 @@ impl<'a> Observer<'a> {
         let serves = |began, listed: &Result<_>| {
             self.clock.at(began) >= since && (listed.is_ok() || began >= self.clock.read_at)
         };
-        let list = async { cluster.driver.list(&self.scope()).await.map(Arc::new) };
+        let list = async { cluster.driver.roster(&self.scope()).await.map(Arc::new) };
         let (began, listed) = self.lists.get(key, serves, list).await;
-        let matters =
-            |object: &&Object| cluster.claims(object) || object.name == cluster.desired.cloud_name();
-        let seen =
-            Seen { objects: listed?.iter().filter(matters).cloned().collect(), at: self.clock.at(began) };
+        let (slots, name) = (&cluster.record.memory.slots, cluster.desired.cloud_name());
+        let handles = slots.iter().flat_map(|slot| slot.cloud_id.iter().chain([&slot.marker]));
+        let mut objects = listed?.find(handles.map(String::as_str).chain([name]))?;
+        objects.retain(|object| cluster.claims(object) || object.name == name);
+        let seen = Seen { objects, at: self.clock.at(began) };
         self.complete(self.scope(), seen, std::slice::from_ref(cluster)).await
     }
 

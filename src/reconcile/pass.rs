@@ -14,11 +14,17 @@ use crate::{
     store::{self, Claim, Outcome, Record, Release, Unit},
 };
 
-/// Runs a pass, records it, and tells when the cluster is due again.
-pub(super) async fn run(workers: &Workers, claim: &Claim, clock: Clock) -> store::Result<Duration> {
+/// What a pass that was recorded tells the pool.
+pub(super) struct Ended {
+    pub due_in: Duration,
+    /// How many reads at once would use up its account's budget.
+    pub reads_at_once: f64,
+}
+
+pub(super) async fn run(workers: &Workers, claim: &Claim, clock: Clock) -> store::Result<Ended> {
     let (store, settings) = (&workers.store, workers.settings);
     let Some(Unit { account, cluster: stored, children: stored_children }) = store.unit(claim).await? else {
-        return Ok(settings.drift_interval);
+        return Ok(Ended { due_in: settings.drift_interval, reads_at_once: 0.0 });
     };
     let member = |record: &Record| {
         let unknown = || store::Error::Unreadable(format!("no driver knows {}", record.key()));
@@ -70,7 +76,7 @@ pub(super) async fn run(workers: &Workers, claim: &Claim, clock: Clock) -> store
         note_down(&mut release, member, before, clock)?;
     }
     store.release(claim, &release).await?;
-    Ok(release.due_in)
+    Ok(Ended { due_in: release.due_in, reads_at_once: session.reads_at_once() })
 }
 
 struct Pass<'a> {

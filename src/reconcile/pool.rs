@@ -3,6 +3,7 @@
 use std::{
     cmp::Reverse,
     collections::{BinaryHeap, HashMap},
+    ops::RangeInclusive,
     panic::AssertUnwindSafe,
     sync::Arc,
     time::Duration,
@@ -13,17 +14,22 @@ use tokio::{task::JoinSet, time::Instant};
 use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
 
-use super::{Clock, ClusterLists, Settings, pass};
+use super::{
+    Clock, ClusterLists, Settings,
+    pass::{self, Ended},
+};
 use crate::{
     cloud::Clouds,
     metrics::METRICS,
-    store::{Claim, Lane, Store},
+    store::{Claim, Lane, Load, Store},
 };
 
 const MOST_PASSES: usize = 512;
-/// Passes at once for one account: urgent ones, and drift checks. Few drift checks, so that a
-/// user's change never queues behind many of them for the call budget.
-const LANE_WIDTHS: (i32, i32) = (128, 4);
+/// Passes at once for one account's changes.
+const URGENT_WIDTH: i32 = 128;
+/// The same for its drift checks: as many as use up its budget, and no more, so that a user's change
+/// never queues behind many of them.
+const CHECK_WIDTHS: RangeInclusive<i32> = 4..=64;
 /// Finds the work that no wake-up announced: drift checks, expired leases, lost notices.
 const POLL: Duration = Duration::from_millis(250);
 
@@ -47,30 +53,39 @@ impl Workers {
     pub async fn run(self, stop: CancellationToken) {
         let workers = Arc::new(self);
         let mut passes = JoinSet::new();
-        let mut running: HashMap<Lane, i32> = HashMap::new();
+        let mut loads: HashMap<Lane, Load> = HashMap::new();
         let mut alarms = BinaryHeap::new();
+        let mut last_claim = Instant::now();
         while !stop.is_cancelled() {
             let asked = std::time::Instant::now();
-            for claim in workers.claim(MOST_PASSES - passes.len(), &running).await {
-                *running.entry(claim.lane).or_default() += 1;
+            for claim in workers.claim(MOST_PASSES - passes.len(), &loads).await {
+                loads.entry(claim.lane).or_default().passes += 1;
+                last_claim = Instant::now();
                 let span = tracing::info_span!("pass", cluster = %claim.cluster_id);
                 let clock = Clock::from_reply(claim.claimed_at(), asked);
                 passes.spawn(workers.clone().work(claim, clock).instrument(span));
             }
-            let poll = Instant::now() + POLL;
+            loads.retain(|_, load| load.passes > 0);
+            // While checks keep falling due, they are taken a few at a time: a burst would hold up an edit.
+            let poll = Instant::now() + if last_claim.elapsed() < POLL { POLL / 16 } else { POLL };
             let mut finished = tokio::select! {
                 Some(finished) = passes.join_next() => Some(finished),
                 () = workers.store.signals.work.notified() => None,
                 () = tokio::time::sleep_until(alarms.peek().map_or(poll, |&Reverse(alarm)| poll.min(alarm))) => None,
                 () = stop.cancelled() => None,
             };
-            while let Some(Ok((lane, due_in))) = finished.take().or_else(|| passes.try_join_next()) {
-                running.entry(lane).and_modify(|passes| *passes -= 1);
-                alarms.extend(
-                    due_in.filter(|due_in| *due_in < POLL * 4).map(|due_in| Reverse(Instant::now() + due_in)),
-                );
+            while let Some(Ok((lane, ended))) = finished.take().or_else(|| passes.try_join_next()) {
+                let load = loads.entry(lane).or_default();
+                load.passes -= 1;
+                let Some(Ended { due_in, reads_at_once }) = ended else { continue };
+                // A check also spends time between its calls.
+                let width =
+                    ((reads_at_once * 1.25).ceil() as i32).clamp(*CHECK_WIDTHS.start(), *CHECK_WIDTHS.end());
+                load.width = Some(width).filter(|_| !lane.urgent);
+                if due_in < POLL * 4 {
+                    alarms.push(Reverse(Instant::now() + due_in));
+                }
             }
-            running.retain(|_, passes| *passes > 0);
             while alarms.peek().is_some_and(|&Reverse(alarm)| alarm <= Instant::now()) {
                 alarms.pop();
             }
@@ -80,8 +95,9 @@ impl Workers {
         passes.join_all().await;
     }
 
-    async fn claim(&self, room: usize, running: &HashMap<Lane, i32>) -> Vec<Claim> {
-        match self.store.claim(room, LANE_WIDTHS, running, self.settings.lease).await {
+    async fn claim(&self, room: usize, loads: &HashMap<Lane, Load>) -> Vec<Claim> {
+        let widths = (URGENT_WIDTH, *CHECK_WIDTHS.start());
+        match self.store.claim(room, widths, loads, self.settings.lease).await {
             Ok(claims) => claims,
             Err(error) => {
                 tracing::warn!(%error, "cannot claim work");
@@ -91,13 +107,13 @@ impl Workers {
         }
     }
 
-    /// Runs one pass for as long as its lease holds, and tells when the cluster is due again.
+    /// Runs one pass for as long as its lease holds.
     /// A pass that fails leaves its lease to run out, which spaces the next attempt.
-    async fn work(self: Arc<Self>, claim: Claim, clock: Clock) -> (Lane, Option<Duration>) {
+    async fn work(self: Arc<Self>, claim: Claim, clock: Clock) -> (Lane, Option<Ended>) {
         let started = Instant::now();
-        let due_in = tokio::select! {
+        let ended = tokio::select! {
             ended = AssertUnwindSafe(pass::run(&self, &claim, clock)).catch_unwind() => match ended {
-                Ok(Ok(due_in)) => Some(due_in),
+                Ok(Ok(ended)) => Some(ended),
                 Ok(Err(error)) => {
                     tracing::warn!(%error, "the pass could not be recorded");
                     None
@@ -109,8 +125,8 @@ impl Workers {
             },
             () = self.hold_lease(&claim) => None,
         };
-        METRICS.pass(claim.lane.urgent, due_in.is_some(), started.elapsed());
-        (claim.lane, due_in)
+        METRICS.pass(claim.lane.urgent, ended.is_some(), started.elapsed());
+        (claim.lane, ended)
     }
 
     /// Renews the lease, and returns once it is lost.

@@ -104,6 +104,10 @@ async fn receive(State(cloud): State<Arc<Cloud>>, parts: Parts, body: String) ->
     if let Some(release) = held_until {
         release.cancelled().await;
     }
+    let latency = cloud.lock().options.latency;
+    if !latency.is_zero() {
+        tokio::time::sleep(latency).await;
+    }
     reply
 }
 

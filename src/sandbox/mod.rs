@@ -57,6 +57,8 @@ fn emulators() -> Vec<Box<dyn Emulator>> {
 pub struct Options {
     /// How long a cloud operation takes.
     pub delay: Duration,
+    /// How long each answer is on its way.
+    pub latency: Duration,
     /// Whether rate limits and quotas apply.
     pub limits: bool,
     /// A real Kubernetes cluster that stands in for every emulated one.

@@ -122,11 +122,8 @@ impl Service {
             regions.insert(session.cloud().home_region(&session.account));
         }
         for region in &regions {
-            match clusters.list(&session.scope(region)).await {
-                Ok(listed)
-                    if known.is_empty()
-                        || listed.iter().any(|cluster| known.iter().any(|(_, id)| *id == cluster.id)) =>
-                {
+            match clusters.roster(&session.scope(region)).await {
+                Ok(listed) if known.is_empty() || known.iter().any(|(_, id)| listed.has(id)) => {
                     return Ok(self.store.trust_key(session.budget_key()).await?);
                 }
                 Ok(_) => {}

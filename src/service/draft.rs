@@ -1,6 +1,6 @@
 //! Turns what a user sent into the record that would be stored, or into a list of all that is wrong.
 
-use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use jiff::Timestamp;
 use serde_json::{Value, json};
@@ -100,7 +100,7 @@ impl Edit {
 /// A record as an edit would leave it.
 pub(super) struct Draft {
     pub record: Record,
-    pub before: Option<Record>,
+    pub before: Option<Arc<Record>>,
     /// A record that must not have been touched meanwhile, and is touched by this.
     pub guard: Option<Record>,
 }
@@ -125,10 +125,7 @@ impl Draft {
         ];
         let mut paths: Vec<String> =
             outer.iter().filter(|(_, changed)| *changed).map(|(path, _)| path.to_string()).collect();
-        let (old, new) =
-            (BTreeMap::from_iter(json::leaves(&old.spec)), BTreeMap::from_iter(json::leaves(&new.spec)));
-        let differing = old.keys().chain(new.keys()).filter(|keys| old.get(*keys) != new.get(*keys));
-        paths.extend(differing.map(|keys| keys.join(".")));
+        paths.extend(json::differences(&old.spec, &new.spec));
         paths.extend(before.secrets.changed_paths(&self.record.secrets).map(String::from));
         paths.sort();
         paths.dedup();
@@ -157,7 +154,7 @@ pub(super) fn draft(edit: &Edit, inventory: &Inventory, caller: &Caller, now: Ti
         }
     }
 
-    let mut record = before.cloned().unwrap_or_else(|| Record::new(&key.project, document.clone(), now));
+    let mut record = before.cloned().unwrap_or_else(|| Record::new(key, now));
     let parent = parent(&document, key, before, inventory, &mut errors)?;
     record.parent_id = parent.map(Record::id).or(record.parent_id);
     record.provider = match key.kind {
@@ -190,7 +187,7 @@ pub(super) fn draft(edit: &Edit, inventory: &Inventory, caller: &Caller, now: Ti
     }
     // New rollouts take turns on their project's row, so that two cannot both find a cluster free.
     let guard = parent.filter(|_| key.kind == Kind::Rollout && before.is_none()).cloned();
-    Ok(Draft { record, before: before.cloned(), guard })
+    Ok(Draft { record, before: inventory.shared(key).cloned(), guard })
 }
 
 /// A reconciled document that has passed its schema, and all that its rules need to see.
@@ -219,7 +216,7 @@ fn read_document(edit: &Edit, before: Option<&Record>, errors: &mut FieldErrors)
     match before {
         Some(before) if edit.mode == Mode::Patch => {
             let mut whole = json!(before.document());
-            whole["spec"] = before.secrets.join(&whole["spec"]);
+            before.secrets.restore(&mut whole["spec"]);
             before.secrets.drop_superseded(&body["spec"], &mut whole["spec"]);
             json_patch::merge(&mut whole, &body);
             body = whole;

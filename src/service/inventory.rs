@@ -6,10 +6,7 @@ use jiff::Timestamp;
 
 use super::{Edit, Error, Result, Service};
 use crate::{
-    model::{
-        document::Document,
-        kind::{Key, Kind},
-    },
+    model::kind::{Key, Kind},
     store::{Record, Records},
 };
 
@@ -20,6 +17,10 @@ pub(super) struct Inventory {
 
 impl Inventory {
     pub fn get(&self, key: &Key) -> Option<&Record> {
+        self.shared(key).map(Arc::as_ref)
+    }
+
+    pub fn shared(&self, key: &Key) -> Option<&Arc<Record>> {
         self.drafted.get(key).or_else(|| self.stored.get(key))
     }
 
@@ -29,7 +30,7 @@ impl Inventory {
 
     /// Later documents of the same request see this one.
     pub fn insert(&mut self, record: Record) {
-        self.drafted.insert(record.key(), record);
+        self.drafted.insert(record.key(), Arc::new(record));
     }
 
     /// Stands in for an invalid document, so that its children's errors are found too, and only theirs.
@@ -37,14 +38,9 @@ impl Inventory {
         if self.get(&edit.key).is_some() {
             return;
         }
-        let Key { kind, project, cluster, namespace, name } = edit.key.clone();
-        let (labels, policy, spec) = (Default::default(), Default::default(), edit.body["spec"].clone());
-        let mut record = Record::new(
-            &project,
-            Document { kind, name, cluster, namespace, cloud_id: None, labels, policy, spec },
-            now,
-        );
-        if kind == Kind::Cluster {
+        let mut record = Record::new(&edit.key, now);
+        record.stored.document.spec = edit.body["spec"].clone();
+        if edit.key.kind == Kind::Cluster {
             record.provider = self.account_of(&record).ok().and_then(|account| account.provider);
         }
         self.insert(record);

@@ -32,7 +32,6 @@ type Numbered<T> = Vec<(usize, T)>;
 impl Service {
     pub async fn plan(&self, caller: &Caller, project: &str, documents: &[Value]) -> Result<Plan> {
         let (drafts, inventory) = self.draft_all(caller, project, documents).await?;
-        let mut changes: Vec<PlannedChange> = drafts.iter().map(stored_change).collect();
         let mut by_cluster: BTreeMap<Key, Numbered<&Draft>> = BTreeMap::new();
         for (index, draft) in
             drafts.iter().enumerate().filter(|(_, draft)| draft.record.kind().is_reconciled())
@@ -40,38 +39,38 @@ impl Service {
             by_cluster.entry(draft.record.key().cluster_key()).or_default().push((index, draft));
         }
         let (lists, clock) = (ClusterLists::default(), Clock::starting_at(Timestamp::now()));
-        let began = clock.now();
+        let lists = Some(&lists).filter(|_| by_cluster.len() > 1);
         let reads: Vec<_> = by_cluster
             .iter()
-            .map(|(key, drafts)| self.plan_cluster(key, drafts, &inventory, &lists, clock, began))
+            .map(|(key, drafts)| self.plan_cluster(key, drafts, &inventory, lists, clock))
             .collect();
         let planned: Vec<_> = stream::iter(reads).buffer_unordered(CONCURRENT_CLUSTERS).try_collect().await?;
-        for (index, change) in planned.into_iter().flatten() {
-            changes[index] = change;
-        }
-        Ok(Plan { changes })
+        let mut planned: BTreeMap<usize, PlannedChange> = planned.into_iter().flatten().collect();
+        let change = |(index, draft)| planned.remove(&index).unwrap_or_else(|| stored_change(draft));
+        Ok(Plan { changes: drafts.iter().enumerate().map(change).collect() })
     }
 
     /// Plans the drafts of one cluster with one list for each kind, as a drift check does.
+    /// Without `lists` to share with other clusters, it reads this one by its id.
     async fn plan_cluster(
         &self,
         key: &Key,
         drafts: &[(usize, &Draft)],
         inventory: &Inventory,
-        lists: &ClusterLists,
+        lists: Option<&ClusterLists>,
         clock: Clock,
-        began: Timestamp,
     ) -> Result<Numbered<PlannedChange>> {
-        let record = inventory.require(key)?;
+        let (record, began) = (inventory.require(key)?, clock.started_at());
         let account = inventory.account_of(record)?;
         let mut session = self.session(account)?;
         drafts.iter().for_each(|(_, draft)| session.conceal(&draft.record.secrets));
         let region = record.spec_text("region").unwrap_or_default();
+        let own_lists = ClusterLists::default();
         let observer = Observer {
             session: &session,
             account,
             region,
-            lists,
+            lists: lists.unwrap_or(&own_lists),
             clock,
             settle_time: self.settle_time,
             // A cluster that is still being made cannot be asked about its parts.
@@ -81,8 +80,11 @@ impl Service {
             return Ok(Vec::new());
         };
         let nothing = || Seen { objects: Vec::new(), at: began };
-        let cluster_seen =
-            if cluster.is_paused() { nothing() } else { observer.cluster_since(&cluster, began).await? };
+        let cluster_seen = match lists {
+            _ if cluster.is_paused() => nothing(),
+            Some(_) => observer.cluster_since(&cluster, began).await?,
+            None => observer.cluster_now(&cluster).await?,
+        };
         let object: Option<&Object> =
             plan::plan(&cluster.desired, &mut cluster.record.memory, &observer.view(&cluster_seen)).object;
 
@@ -131,7 +133,7 @@ fn stored_change(draft: &Draft) -> PlannedChange {
         None => whole_spec(draft),
         Some(before) => {
             let (old, new) = (json!(before.document()), json!(document));
-            let value = |record, document: &Value, path: &str| match document.get(path) {
+            let value = |record: &Record, document: &Value, path: &str| match document.get(path) {
                 Some(outer) => outer.clone(),
                 None => spec_value(record, path),
             };

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use futures_util::FutureExt;
 use jiff::Timestamp;
 use serde_json::Value;
 
@@ -200,9 +201,12 @@ impl Service {
         now: Timestamp,
     ) -> Result<Draft> {
         let mut draft = draft(edit, inventory, caller, now)?;
+        // Boxed, or every write would carry the room that these two need.
         match edit.key.kind {
-            Kind::Account => self.try_credentials(&draft).await?,
-            Kind::Rollout if draft.before.is_none() => self.chart_rollout(caller, &mut draft.record).await?,
+            Kind::Account => self.try_credentials(&draft).boxed().await?,
+            Kind::Rollout if draft.before.is_none() => {
+                self.chart_rollout(caller, &mut draft.record).boxed().await?
+            }
             _ => {}
         }
         Ok(draft)
@@ -217,6 +221,7 @@ impl Service {
     ) -> Result<()> {
         let mut changed: Vec<&Draft> =
             drafts.iter().filter(|draft| draft.outcome() != Outcome::Unchanged).collect();
+        // Events tell of parents first.
         changed.sort_by_key(|draft| draft.record.kind());
         let mut commit = options.commit(caller, Some(reply));
         for draft in &changed {

@@ -49,7 +49,10 @@ impl<I: Send + 'static, O: Send + 'static> Batcher<I, O> {
     }
 
     async fn drain(self, store: Store, run: Run<I, O>) {
-        while let Some((inputs, senders)) = self.next_batch() {
+        loop {
+            // Requests that have arrived, but have not had their turn yet, come along.
+            tokio::task::yield_now().await;
+            let Some((inputs, senders)) = self.next_batch() else { return };
             let answers: Vec<Result<O>> = match run(store.clone(), inputs).await {
                 Ok(outputs) => outputs.into_iter().map(Ok).collect(),
                 Err(error) => senders.iter().map(|_| Err(error.clone())).collect(),

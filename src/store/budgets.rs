@@ -13,25 +13,36 @@ pub enum Grant {
     Rejected(String),
 }
 
+/// The wish to make one call.
+#[derive(sqlx::Type)]
+#[sqlx(type_name = "booking")]
+pub struct Booking {
+    pub key: String,
+    pub write: bool,
+    pub per_second: f64,
+    /// How many seconds the caller would wait for its turn.
+    pub patience: f64,
+}
+
 impl Store {
-    pub async fn take_budget(
-        &self,
-        key: &str,
-        write: bool,
-        per_second: f64,
-        patience: Duration,
-    ) -> Result<Grant> {
-        let query = sqlx::query_as("SELECT * FROM take_budget($1, $2, $3, $4)")
-            .bind(key)
-            .bind(write)
-            .bind(per_second);
-        let (wait, on_probation, refusal, epoch): (f64, bool, Option<String>, i64) =
-            query.bind(patience.as_secs_f64()).fetch_one(&self.pool).await?;
-        Ok(match (refusal, Duration::from_secs_f64(wait)) {
-            (Some(message), _) => Grant::Rejected(message),
-            (None, wait) if wait > patience => Grant::Spent(wait),
-            (None, wait) => Grant::After { wait, on_probation, epoch },
-        })
+    pub async fn take_budget(&self, booking: Booking) -> Result<Grant> {
+        self.batchers.bookings.submit(self, booking, |store, all| Box::pin(store.take_budgets(all))).await
+    }
+
+    async fn take_budgets(self, bookings: Vec<Booking>) -> Result<Vec<Grant>> {
+        // Every replica locks budgets in the order of their keys.
+        let query = "SELECT turn.*
+                     FROM (SELECT * FROM unnest((SELECT $1::booking[])) WITH ORDINALITY ORDER BY key, ordinality) b,
+                         take_budget(key, is_write, per_second, patience) turn
+                     ORDER BY ordinality";
+        let turns: Vec<(f64, bool, Option<String>, i64)> =
+            sqlx::query_as(query).bind(&bookings).fetch_all(&self.pool).await?;
+        let grant = |((wait, on_probation, refusal, epoch), booking): (_, Booking)| match refusal {
+            Some(message) => Grant::Rejected(message),
+            None if wait > booking.patience => Grant::Spent(Duration::from_secs_f64(wait)),
+            None => Grant::After { wait: Duration::from_secs_f64(wait), on_probation, epoch },
+        };
+        Ok(turns.into_iter().zip(bookings).map(grant).collect())
     }
 
     pub async fn budget_epoch(&self, key: &str) -> Result<Option<i64>> {

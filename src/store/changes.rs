@@ -1,11 +1,13 @@
 //! Users' writes. A change, its revision, its event and its wake-up commit together.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use sqlx::PgExecutor;
 use strum::IntoStaticStr;
 use uuid::Uuid;
 
-use super::{Error, NewEvent, Record, Result, Store};
+use super::{Error, NewEvent, Record, Result, Store, batch::Run};
 use crate::model::{kind::Kind, selector};
 
 /// What happens to a record. Each but `Insert` holds only if its stamp is still the one that was read.
@@ -22,7 +24,7 @@ pub enum Action {
     Remove,
 }
 
-/// All that one request writes. Parents come before children, except in deletes.
+/// All that one request writes. In a delete, children come before their parents.
 #[derive(Default)]
 pub struct Commit<'a> {
     pub author: &'a str,
@@ -43,7 +45,7 @@ pub struct Receipt {
     pub location: Option<String>,
 }
 
-#[derive(Clone, sqlx::Type)]
+#[derive(sqlx::Type)]
 #[sqlx(type_name = "resource_change")]
 struct Change {
     action: String,
@@ -73,37 +75,53 @@ struct Change {
     author: String,
 }
 
-/// What `commit_changes` takes.
-#[derive(Clone, Default)]
+/// What one request gives to `commit_changes`.
 pub(super) struct Rows {
-    changes: Vec<Change>,
+    changes: Vec<(Action, Change)>,
     events: Vec<NewEvent>,
     receipt: Option<(Uuid, Vec<u8>)>,
 }
 
-impl Rows {
-    /// With `impatient`, gives up on a row that others keep locked.
-    async fn write(&self, executor: impl PgExecutor<'_>, impatient: bool) -> Result<()> {
-        let (receipt_id, receipt) = self.receipt.as_ref().map(|(id, sealed)| (id, sealed)).unzip();
-        let query =
-            sqlx::query("SELECT commit_changes($1, $2, $3, $4, $5)").bind(&self.changes).bind(&self.events);
-        query.bind(receipt_id).bind(receipt).bind(impatient).execute(executor).await?;
-        Ok(())
+/// Commits the rows of one request, or with `in_company` those of several that have no receipt.
+async fn write(executor: impl PgExecutor<'_>, requests: &[&Rows], in_company: bool) -> Result<()> {
+    let (mut clusters, mut inserts, mut updates, mut others) = (vec![], vec![], vec![], vec![]);
+    for (action, change) in requests.iter().flat_map(|rows| &rows.changes) {
+        clusters.extend(change.cluster_id.filter(|id| (*action, *id) != (Action::Insert, change.id)));
+        match action {
+            Action::Insert => inserts.push(change),
+            Action::Update => updates.push(change),
+            Action::Request | Action::Delete | Action::Remove => others.push(change),
+        }
     }
+    let receipt = requests.iter().find_map(|rows| rows.receipt.as_ref());
+    sqlx::query("SELECT commit_changes($1, $2, $3, $4, $5, $6, $7, $8, $9)")
+        .bind(clusters)
+        .bind(inserts)
+        .bind(&updates)
+        .bind(updates.iter().map(|change| change.id).collect::<Vec<_>>())
+        .bind(others)
+        .bind(requests.iter().flat_map(|rows| &rows.events).collect::<Vec<_>>())
+        .bind(receipt.map(|(id, _)| id))
+        .bind(receipt.map(|(_, sealed)| sealed))
+        .bind(in_company)
+        .execute(executor)
+        .await?;
+    Ok(())
 }
 
 impl Store {
     pub async fn commit(&self, commit: &Commit<'_>) -> Result<()> {
-        let rows = self.rows(commit)?;
+        let rows = Arc::new(self.rows(commit)?);
         if commit.dry_run {
-            let mut transaction = self.pool.begin().await?;
-            rows.write(&mut *transaction, false).await?;
-            return Ok(transaction.rollback().await?);
+            return self
+                .pool
+                .transaction(false, async |connection| write(connection, &[&rows], false).await)
+                .await;
         }
         let is_small = matches!(commit.changes[..], [(_, record)] if record.kind().is_reconciled())
             && rows.receipt.is_none();
         if !(is_small && self.commit_in_company(rows.clone()).await?) {
-            rows.write(&self.pool, false).await?;
+            write(&self.pool, &[&rows], false).await?;
         }
         self.signals.written();
         for (_, record) in commit.changes.iter().filter(|(action, _)| *action == Action::Remove) {
@@ -113,34 +131,28 @@ impl Store {
     }
 
     /// False if the batch was rolled back, which may have been any member's doing.
-    async fn commit_in_company(&self, rows: Rows) -> Result<bool> {
-        match self
-            .batchers
-            .commits
-            .submit(self, rows, |store, batch| Box::pin(store.commit_together(batch)))
-            .await
-        {
+    async fn commit_in_company(&self, rows: Arc<Rows>) -> Result<bool> {
+        let run: Run<Arc<Rows>, ()> = |store, batch| {
+            Box::pin(async move {
+                write(&store.pool, &batch.iter().map(Arc::as_ref).collect::<Vec<_>>(), true).await?;
+                Ok(vec![(); batch.len()])
+            })
+        };
+        match self.batchers.commits.submit(self, rows, run).await {
             Err(error @ Error::Unavailable(_)) => Err(error),
             committed => Ok(committed.is_ok()),
         }
     }
 
-    async fn commit_together(self, batch: Vec<Rows>) -> Result<Vec<()>> {
-        let (mut all, answers) = (Rows::default(), vec![(); batch.len()]);
-        for rows in batch {
-            all.changes.extend(rows.changes);
-            all.events.extend(rows.events);
-        }
-        all.write(&self.pool, true).await.map(|()| answers)
-    }
-
     pub(super) async fn commit_on(&self, executor: impl PgExecutor<'_>, commit: &Commit<'_>) -> Result<()> {
-        self.rows(commit)?.write(executor, false).await
+        write(executor, &[&self.rows(commit)?], false).await
     }
 
     fn rows(&self, commit: &Commit<'_>) -> Result<Rows> {
-        let changes =
-            commit.changes.iter().map(|&(action, record)| self.change(action, record, commit.author));
+        let changes = commit
+            .changes
+            .iter()
+            .map(|&(action, record)| Ok((action, self.change(action, record, commit.author)?)));
         let receipt =
             commit.receipt.map(|(id, receipt)| self.keyring.seal(id, receipt).map(|sealed| (id, sealed)));
         Ok(Rows {

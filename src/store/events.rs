@@ -111,7 +111,15 @@ impl Store {
         query
             .push(if backwards { " ORDER BY id DESC LIMIT " } else { " ORDER BY id LIMIT " })
             .push_bind(limit);
-        query.build().fetch_all(&self.pool).await?.iter().map(event).collect()
+        // Which index is best depends on a filter's values, and PostgreSQL ignores those of a kept statement.
+        query
+            .build()
+            .persistent(filter.project.is_none())
+            .fetch_all(&self.pool)
+            .await?
+            .iter()
+            .map(event)
+            .collect()
     }
 
     /// The highest id that retention has removed, and the highest that has been given out.

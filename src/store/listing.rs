@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use sqlx::{FromRow, Postgres, QueryBuilder, Row};
+use sqlx::{FromRow, Postgres, QueryBuilder, Row, postgres::PgRow};
 use uuid::Uuid;
 
 use super::{
@@ -21,7 +21,7 @@ macro_rules! select_shown {
     ($($rest:expr),+) => {
         concat!(
             "SELECT id, CASE WHEN kind = 'Cluster' THEN id WHEN cluster <> '' THEN parent_id END AS cluster_id,
-                 generation, document::text, phase, reconciling, deleting, report::text,
+                 generation, document, phase, reconciling, deleting, report,
                  CASE WHEN observed_at IS NULL OR phase IN ('paused', 'failed')
                      OR (phase = 'hibernated' AND kind <> 'Cluster') THEN observed_at
                  ELSE greatest(observed_at, (SELECT w.observed_at FROM work w
@@ -32,7 +32,6 @@ macro_rules! select_shown {
 }
 
 /// A resource on its way into a reply.
-#[derive(FromRow)]
 pub struct Shown {
     pub id: Uuid,
     pub cluster_id: Option<Uuid>,
@@ -45,13 +44,22 @@ pub struct Shown {
     pub(super) report: String,
 }
 
+/// By position, since a page has many rows and a name costs a look-up in each.
+impl FromRow<'_, PgRow> for Shown {
+    fn from_row(row: &PgRow) -> sqlx::Result<Shown> {
+        let (id, cluster_id, generation, document, phase, reconciling, deleting, report, observed_at) =
+            FromRow::from_row(row)?;
+        Ok(Shown { id, cluster_id, generation, document, phase, reconciling, deleting, observed_at, report })
+    }
+}
+
 impl Shown {
     pub fn etag(&self) -> String {
         etag(self.id, self.generation)
     }
 
     pub fn stored(&self) -> Result<Stored> {
-        Ok(serde_json::from_str(&self.document)?)
+        Ok(Stored::parse(&self.document)?)
     }
 
     /// Appends the JSON of a `Resource`. Document and report are both objects with members.
@@ -178,17 +186,20 @@ impl Store {
             query.push(")");
         }
         query.push(format_args!(" ORDER BY {order} LIMIT ")).push_bind(limit);
-        Ok(query.build_query_as().fetch_all(&self.pool).await?)
+        // Which index is best depends on a filter's values, and PostgreSQL ignores those of a kept statement.
+        let is_plain = filter.labels.0.is_empty() && others.iter().all(|(_, value)| value.is_none());
+        Ok(query.build_query_as().persistent(is_plain).fetch_all(&self.pool).await?)
     }
 
     /// Newest first.
     pub async fn revisions(&self, resource: Uuid, before: i64, limit: i64) -> Result<Vec<Revision>> {
-        let query = "SELECT author, document::text FROM revisions WHERE resource_id = $1 AND generation < $2
-                     ORDER BY generation DESC LIMIT $3";
+        let query = "SELECT author, document
+                     FROM (SELECT id, generation, author, document FROM resources UNION ALL TABLE revisions) known
+                     WHERE id = $1 AND generation < $2 ORDER BY generation DESC LIMIT $3";
         let rows: Vec<(String, String)> =
             sqlx::query_as(query).bind(resource).bind(before).bind(limit).fetch_all(&self.pool).await?;
         let revision = |(author, text): (String, String)| {
-            let Stored { document, generation, updated_at, .. } = serde_json::from_str(&text)?;
+            let Stored { document, generation, updated_at, .. } = Stored::parse(&text)?;
             Ok(Revision {
                 generation,
                 author,
@@ -200,8 +211,7 @@ impl Store {
     }
 
     pub async fn tally(&self, project: Option<&str>) -> Result<Vec<Tally>> {
-        let query = "SELECT kind, provider, phase, count(*),
-                         CASE WHEN kind = 'Cluster' THEN report->'observed'->>'version' END AS version
+        let query = "SELECT kind, provider, phase, version, count(*)
                      FROM resources WHERE kind NOT IN ('Project', 'Account', 'Rollout') AND ($1::text IS NULL OR project = $1)
                      GROUP BY kind, provider, phase, version";
         Ok(sqlx::query_as(query).bind(project).fetch_all(&self.pool).await?)

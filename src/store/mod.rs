@@ -16,9 +16,12 @@ mod work;
 
 use std::sync::Arc;
 
+use sqlx::postgres::PgRow;
+use uuid::Uuid;
+
 use self::pool::Pool;
 pub use self::{
-    budgets::Grant,
+    budgets::{Booking, Grant},
     changes::{Action, Commit, Receipt},
     events::{EventFilter, NewEvent},
     keyring::Keyring,
@@ -26,7 +29,7 @@ pub use self::{
     record::{Record, Records, Request},
     signals::Signals,
     vitals::Vitals,
-    work::{Claim, Lane, Outcome, Release, Unit},
+    work::{Claim, Lane, Load, Outcome, Release, Unit},
 };
 use crate::model::kind::Key;
 
@@ -94,7 +97,9 @@ pub struct Store {
 struct Batchers {
     shows: batch::Batcher<Key, Option<Shown>>,
     records: batch::Batcher<Vec<Key>, Arc<Records>>,
-    commits: batch::Batcher<changes::Rows, ()>,
+    commits: batch::Batcher<Arc<changes::Rows>, ()>,
+    units: batch::Batcher<Uuid, Vec<PgRow>>,
+    bookings: batch::Batcher<Booking, Grant>,
 }
 
 impl Store {

@@ -3,7 +3,10 @@
 //! There, each transaction may get another server connection. sqlx prepares a statement and runs it
 //! in two exchanges, so through PgBouncer no statement is kept, and each runs in a transaction.
 
-use std::time::Duration;
+use std::{
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    time::Duration,
+};
 
 use anyhow::Context;
 use futures_util::{
@@ -12,17 +15,26 @@ use futures_util::{
     stream::{self, BoxStream},
 };
 use sqlx::{
-    ConnectOptions, Connection, Describe, Either, Execute, Executor, PgPool, Postgres, Result, SqlStr,
-    Transaction,
+    ConnectOptions, Connection, Describe, Either, Execute, Executor, PgConnection, PgPool, Postgres, Result,
+    SqlStr,
+    pool::PoolConnection,
     postgres::{PgConnectOptions, PgPoolOptions, PgQueryResult, PgRow, PgStatement, PgTypeInfo},
 };
+use tokio::sync::{Semaphore, SemaphorePermit};
 
 /// How long a query waits for a connection before the database counts as unavailable.
 const PATIENCE: Duration = Duration::from_secs(5);
 
+type Fetched = Either<PgQueryResult, PgRow>;
+
 #[derive(Clone, Debug)]
 pub struct Pool {
     connections: PgPool,
+    /// Connections whose last statement ended well. sqlx pings each one that it gets back, which would
+    /// double the round trips, so it gets only those that are in doubt.
+    spare: Arc<Mutex<Vec<PoolConnection<Postgres>>>>,
+    /// One for each connection, so that nobody waits for sqlx while one is spare.
+    turns: Arc<Semaphore>,
     /// Or through another pooler.
     pub through_pgbouncer: bool,
 }
@@ -32,16 +44,62 @@ impl Pool {
     pub async fn open(url: &str, connections: u32) -> anyhow::Result<Pool> {
         let (options, through_pgbouncer) = options(url).await?;
         migrate(&options).await?;
+        let turns = Arc::new(Semaphore::new(connections as usize));
         let connections = PgPoolOptions::new()
             .max_connections(connections)
             .acquire_timeout(PATIENCE)
             .test_before_acquire(false)
             .connect_lazy_with(options);
-        Ok(Pool { connections, through_pgbouncer })
+        Ok(Pool { connections, spare: Arc::default(), turns, through_pgbouncer })
     }
 
-    pub async fn begin(&self) -> Result<Transaction<'static, Postgres>> {
-        self.connections.begin().await
+    /// Runs `work` in a transaction, and with `keep` commits it.
+    pub async fn transaction<T, E: From<sqlx::Error>>(
+        &self,
+        keep: bool,
+        work: impl AsyncFnOnce(&mut PgConnection) -> Result<T, E>,
+    ) -> Result<T, E> {
+        let (_turn, mut connection) = self.take().await?;
+        let mut transaction = connection.begin().await?;
+        let outcome = work(&mut transaction).await?;
+        if keep { transaction.commit().await } else { transaction.rollback().await }?;
+        self.spare().push(connection);
+        Ok(outcome)
+    }
+
+    async fn run<'q>(&self, query: impl Execute<'q, Postgres> + 'q) -> Result<Vec<Fetched>> {
+        let (_turn, mut connection) = self.take().await?;
+        let fetched = match self.through_pgbouncer {
+            false => connection.fetch_many(query).try_collect().await,
+            true => fetch_in_transaction(&mut connection, query).await,
+        };
+        match fetched {
+            Ok(_) => self.spare().push(connection),
+            // If the server has gone, the spare ones are dead too. sqlx finds that out.
+            Err(_) => self.release_spare(),
+        }
+        fetched
+    }
+
+    async fn take(&self) -> Result<(SemaphorePermit<'_>, PoolConnection<Postgres>)> {
+        let take = async {
+            let turn = self.turns.acquire().await.map_err(|_| sqlx::Error::PoolClosed)?;
+            let spare = self.spare().pop();
+            match spare {
+                Some(connection) => Ok((turn, connection)),
+                None => Ok((turn, self.connections.acquire().await?)),
+            }
+        };
+        tokio::time::timeout(PATIENCE, take).await.unwrap_or(Err(sqlx::Error::PoolTimedOut))
+    }
+
+    fn spare(&self) -> MutexGuard<'_, Vec<PoolConnection<Postgres>>> {
+        self.spare.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Lets sqlx check the spare connections, and retire those that are old.
+    pub fn release_spare(&self) {
+        self.spare().clear();
     }
 
     /// A connection of its own, for whoever holds one for good.
@@ -51,8 +109,20 @@ impl Pool {
     }
 
     pub async fn close(&self) {
+        self.turns.close();
+        self.release_spare();
         self.connections.close().await;
     }
+}
+
+async fn fetch_in_transaction<'q>(
+    connection: &mut PgConnection,
+    query: impl Execute<'q, Postgres> + 'q,
+) -> Result<Vec<Fetched>> {
+    let mut transaction = connection.begin().await?;
+    let fetched = transaction.fetch_many(query).try_collect().await?;
+    transaction.commit().await?;
+    Ok(fetched)
 }
 
 /// How to connect, and whether that is through a pooler.
@@ -88,21 +158,12 @@ async fn migrate(options: &PgConnectOptions) -> anyhow::Result<()> {
 impl<'p> Executor<'p> for &'p Pool {
     type Database = Postgres;
 
-    fn fetch_many<'e, 'q: 'e, E>(self, query: E) -> BoxStream<'e, Result<Either<PgQueryResult, PgRow>>>
+    fn fetch_many<'e, 'q: 'e, E>(self, query: E) -> BoxStream<'e, Result<Fetched>>
     where
         'p: 'e,
         E: 'q + Execute<'q, Postgres>,
     {
-        if !self.through_pgbouncer {
-            return self.connections.fetch_many(query);
-        }
-        let fetch = async move {
-            let mut transaction = self.begin().await?;
-            let results: Vec<_> = transaction.fetch_many(query).try_collect().await?;
-            transaction.commit().await?;
-            Ok(stream::iter(results).map(Ok))
-        };
-        fetch.try_flatten_stream().boxed()
+        self.run(query).map_ok(|fetched| stream::iter(fetched).map(Ok)).try_flatten_stream().boxed()
     }
 
     fn fetch_optional<'e, 'q: 'e, E>(self, query: E) -> BoxFuture<'e, Result<Option<PgRow>>>
@@ -110,9 +171,6 @@ impl<'p> Executor<'p> for &'p Pool {
         'p: 'e,
         E: 'q + Execute<'q, Postgres>,
     {
-        if !self.through_pgbouncer {
-            return self.connections.fetch_optional(query);
-        }
         self.fetch_all(query).map_ok(|rows| rows.into_iter().next()).boxed()
     }
 

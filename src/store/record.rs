@@ -33,8 +33,8 @@ const FORMAT: i16 = 1;
 macro_rules! select_records {
     ($($rest:expr),+) => {
         concat!(
-            "SELECT r.format, r.document::text, r.secrets, r.parent_id, r.provider, r.stamp, r.deleting, r.cascading, ",
-            "r.request::text, r.phase, r.reconciling, r.report::text, r.observed_at, r.memory::text, r.engaged, r.claim ",
+            "SELECT r.format, r.document, r.secrets, r.parent_id, r.provider, r.stamp, r.deleting, r.cascading, ",
+            "r.request, r.phase, r.reconciling, r.report, r.observed_at, r.memory, r.engaged, r.claim ",
             $($rest),+
         )
     };
@@ -43,9 +43,11 @@ pub(super) use select_records;
 
 /// The rows at the keys that [`key_arguments`] binds, each with the key's `position` from 1.
 /// `LIMIT` keeps these as index probes, however small the table was when they were planned.
+/// The subqueries hide how many keys there are, or PostgreSQL would plan anew for each few.
 macro_rules! at_keys {
     () => {
-        "unnest($1::text[], $2::text[], $3::text[], $4::text[], $5::text[]) WITH ORDINALITY keys (k, p, c, ns, n, position),
+        "unnest((SELECT $1::text[]), (SELECT $2::text[]), (SELECT $3::text[]), (SELECT $4::text[]), (SELECT $5::text[]))
+             WITH ORDINALITY keys (k, p, c, ns, n, position),
          LATERAL (SELECT * FROM resources WHERE (kind, project, cluster, namespace, name) = (k, p, c, ns, n) LIMIT 1) resources"
     };
 }
@@ -63,7 +65,7 @@ pub(super) fn key_arguments<'k>(keys: impl IntoIterator<Item = &'k Key>) -> Resu
     Ok(arguments)
 }
 
-pub type Records = HashMap<Key, Record>;
+pub type Records = HashMap<Key, Arc<Record>>;
 
 #[derive(Clone, Debug)]
 pub struct Record {
@@ -94,9 +96,12 @@ pub struct Request {
 }
 
 impl Record {
-    /// A record that is not stored yet.
-    pub fn new(project: &str, document: Document, now: jiff::Timestamp) -> Record {
-        let (id, project) = (Uuid::now_v7(), project.into());
+    /// A record that is not stored yet, with an empty document.
+    pub fn new(key: &Key, now: jiff::Timestamp) -> Record {
+        let Key { kind, project, cluster, namespace, name } = key.clone();
+        let (cloud_id, labels, policy, spec) = Default::default();
+        let document = Document { kind, name, cluster, namespace, cloud_id, labels, policy, spec };
+        let id = Uuid::now_v7();
         Record {
             stored: Stored { document, id, project, generation: 0, created_at: now, updated_at: now },
             secrets: Secrets::default(),
@@ -200,7 +205,7 @@ impl Store {
                    LATERAL (SELECT * FROM resources WHERE id = parents.parent_id LIMIT 1) resources) r"
         );
         let rows = sqlx::query_with(query, key_arguments(keys)?).fetch_all(&self.pool).await?;
-        let records = rows.iter().map(|row| self.record(row).map(|record| (record.key(), record)));
+        let records = rows.iter().map(|row| self.record(row).map(|record| (record.key(), Arc::new(record))));
         Ok(Arc::new(records.collect::<Result<_>>()?))
     }
 
@@ -228,8 +233,8 @@ impl Store {
 
     /// The region and cloud id of each of an account's clusters that exists in the cloud.
     pub async fn cluster_ids(&self, account: Uuid) -> Result<Vec<(String, String)>> {
-        let query = "SELECT region, report->>'cloud_id' FROM resources
-                     WHERE parent_id = $1 AND report->>'cloud_id' IS NOT NULL AND phase NOT IN ('missing', 'deleting')";
+        let query = "SELECT region, cloud_id FROM resources, json_extract_path_text(report::json, 'cloud_id') cloud_id
+                     WHERE parent_id = $1 AND cloud_id IS NOT NULL AND phase NOT IN ('missing', 'deleting')";
         Ok(sqlx::query_as(query).bind(account).fetch_all(&self.pool).await?)
     }
 
@@ -241,7 +246,8 @@ impl Store {
 
     /// The name of each cluster in a project, with the cloud id that it has or is to adopt.
     pub async fn cluster_names(&self, project: &str) -> Result<Vec<(String, Option<String>)>> {
-        let query = "SELECT name, coalesce(report->>'cloud_id', document->>'cloud_id') FROM resources
+        let query =
+            "SELECT name, coalesce(report::json->>'cloud_id', document::json->>'cloud_id') FROM resources
                      WHERE kind = 'Cluster' AND project = $1";
         Ok(sqlx::query_as(query).bind(project).fetch_all(&self.pool).await?)
     }
@@ -253,7 +259,7 @@ impl Store {
         }
         let text = |column| row.try_get::<Option<&str>, _>(column);
         let unknown = |error: strum::ParseError| Error::Unreadable(error.to_string());
-        let stored: Stored = serde_json::from_str(row.try_get("document")?)?;
+        let stored = Stored::parse(row.try_get("document")?)?;
         let sealed: Option<&[u8]> = row.try_get("secrets")?;
         Ok(Record {
             secrets: sealed

@@ -37,10 +37,11 @@ impl Store {
         statement: sqlx::query::Query<'_, sqlx::Postgres, sqlx::postgres::PgArguments>,
         commit: &Commit<'_>,
     ) -> Result<()> {
-        let mut transaction = self.pool.begin().await?;
-        statement.execute(&mut *transaction).await?;
-        self.commit_on(&mut *transaction, commit).await?;
-        if commit.dry_run { transaction.rollback().await } else { transaction.commit().await }?;
+        let both = async |connection: &mut sqlx::PgConnection| {
+            statement.execute(&mut *connection).await?;
+            self.commit_on(connection, commit).await
+        };
+        self.pool.transaction(!commit.dry_run, both).await?;
         self.signals.written();
         Ok(())
     }

@@ -20,6 +20,7 @@ impl Store {
                 self.number_events().await?;
                 self.refresh_statistics().await?;
                 if second % 60 == 0 {
+                    self.pool.release_spare();
                     self.prune().await?;
                     self.reseal().await?;
                 }

@@ -4,7 +4,7 @@ use std::{collections::HashMap, time::Duration};
 
 use jiff::Timestamp;
 use jiff_sqlx::ToSqlx;
-use sqlx::FromRow;
+use sqlx::{FromRow, Row, postgres::PgRow};
 use uuid::Uuid;
 
 use super::{NewEvent, Record, Result, Store, record::select_records};
@@ -15,6 +15,13 @@ use crate::{model::kind::Kind, plan::Memory};
 pub struct Lane {
     pub account_id: Uuid,
     pub urgent: bool,
+}
+
+/// How many passes this replica runs in a lane, and how many it may.
+#[derive(Default)]
+pub struct Load {
+    pub passes: i32,
+    pub width: Option<i32>,
 }
 
 /// The right to work on one cluster until the lease runs out.
@@ -55,6 +62,15 @@ pub struct Unit {
     pub children: Vec<Record>,
 }
 
+impl Unit {
+    fn of(mut records: Vec<Record>) -> Option<Unit> {
+        records.sort_by_cached_key(Record::key);
+        let mut records = records.into_iter();
+        let (account, cluster) = (records.next()?, records.next()?);
+        (cluster.kind() == Kind::Cluster).then(|| Unit { account, cluster, children: records.collect() })
+    }
+}
+
 /// What a pass changed of one record.
 #[derive(sqlx::Type)]
 #[sqlx(type_name = "pass_outcome")]
@@ -65,6 +81,7 @@ pub struct Outcome {
     phase: String,
     reconciling: bool,
     report: String,
+    version: Option<String>,
     observed_at: Option<jiff_sqlx::Timestamp>,
     memory: String,
     engaged: bool,
@@ -80,6 +97,7 @@ impl Outcome {
             phase: record.phase.to_string(),
             reconciling: record.reconciling,
             report: serde_json::to_string(&record.report)?,
+            version: record.running_version().filter(|_| record.kind() == Kind::Cluster).map(Into::into),
             observed_at: record.observed_at.map(ToSqlx::to_sqlx),
             memory: serde_json::to_string(&record.memory)?,
             engaged: record.memory.is_engaged(),
@@ -100,45 +118,28 @@ pub struct Release {
 }
 
 impl Store {
-    /// Claims up to `limit` due clusters. Urgent ones go first, accounts take turns, and no lane gets
-    /// more than its width `(urgent, drift)` together with what is `running` in it.
+    /// Claims up to `limit` due clusters. Urgent ones go first, accounts take turns, and no lane gets more
+    /// passes than its width. `widths` are those of urgent lanes and of drift checks, where `loads` has none.
     pub async fn claim(
         &self,
         limit: usize,
         widths: (i32, i32),
-        running: &HashMap<Lane, i32>,
+        loads: &HashMap<Lane, Load>,
         lease: Duration,
     ) -> Result<Vec<Claim>> {
-        // A claim that a crash undoes is harmless: its fence then matches nothing.
-        let query = "
-            WITH due AS MATERIALIZED (
-                SELECT w.cluster_id, set_config('synchronous_commit', 'off', true)
-                FROM resources a
-                CROSS JOIN (VALUES (true, $2), (false, $3)) lane (urgent, width)
-                LEFT JOIN unnest($4::uuid[], $5::boolean[], $6::integer[]) running (account_id, urgent, passes)
-                    ON running.account_id = a.id AND running.urgent = lane.urgent
-                CROSS JOIN LATERAL (
-                    SELECT cluster_id, due_at FROM work
-                    WHERE account_id = a.id AND urgent = lane.urgent AND due_at <= now() AND leased_until < now()
-                    ORDER BY due_at LIMIT greatest(lane.width - coalesce(running.passes, 0), 0)
-                    FOR UPDATE SKIP LOCKED) w
-                WHERE a.kind = 'Account'
-                ORDER BY lane.urgent DESC,
-                    coalesce(running.passes, 0) + row_number() OVER (PARTITION BY a.id, lane.urgent ORDER BY w.due_at)
-                LIMIT $1)
-            UPDATE work SET fence = gen_random_uuid(), leased_until = now() + make_interval(secs => $7)
-            WHERE cluster_id = ANY (ARRAY(SELECT cluster_id FROM due))
-            RETURNING cluster_id, account_id, urgent, fence, wake, clock_timestamp() AS claimed_at, released_at, observed_at";
-        Ok(sqlx::query_as(query)
-            .bind(limit as i64)
-            .bind(widths.0)
-            .bind(widths.1)
-            .bind(running.keys().map(|lane| lane.account_id).collect::<Vec<_>>())
-            .bind(running.keys().map(|lane| lane.urgent).collect::<Vec<_>>())
-            .bind(running.values().copied().collect::<Vec<_>>())
-            .bind(lease.as_secs_f64())
-            .fetch_all(&self.pool)
-            .await?)
+        Ok(sqlx::query_as(
+            "SELECT *, clock_timestamp() AS claimed_at FROM claim_work($1, $2, $3, $4, $5, $6, $7, $8)",
+        )
+        .bind(limit as i32)
+        .bind(widths.0)
+        .bind(widths.1)
+        .bind(loads.keys().map(|lane| lane.account_id).collect::<Vec<_>>())
+        .bind(loads.keys().map(|lane| lane.urgent).collect::<Vec<_>>())
+        .bind(loads.values().map(|load| load.passes).collect::<Vec<_>>())
+        .bind(loads.values().map(|load| load.width).collect::<Vec<_>>())
+        .bind(lease.as_secs_f64())
+        .fetch_all(&self.pool)
+        .await?)
     }
 
     /// Extends the lease. False if another worker has the cluster now.
@@ -150,21 +151,24 @@ impl Store {
 
     /// `None` if the cluster has been forgotten meanwhile.
     pub async fn unit(&self, claim: &Claim) -> Result<Option<Unit>> {
+        let rows =
+            self.batchers.units.submit(self, claim.cluster_id, |store, ids| Box::pin(store.units(ids)));
+        Ok(Unit::of(rows.await?.iter().map(|row| self.record(row)).collect::<Result<_>>()?))
+    }
+
+    async fn units(self, clusters: Vec<Uuid>) -> Result<Vec<Vec<PgRow>>> {
         let query = select_records!(
-            "FROM (SELECT * FROM resources WHERE id = $1
-                   UNION ALL SELECT * FROM resources WHERE parent_id = $1
-                   UNION ALL SELECT * FROM resources WHERE id = (SELECT parent_id FROM resources WHERE id = $1)) r"
+            ", position FROM unnest((SELECT $1::uuid[])) WITH ORDINALITY units (unit, position), LATERAL (
+                 SELECT * FROM resources WHERE id = unit
+                 UNION ALL SELECT * FROM resources WHERE parent_id = unit
+                 UNION ALL SELECT * FROM resources WHERE id = (SELECT parent_id FROM resources WHERE id = unit)
+                 OFFSET 0) r"
         );
-        let rows = sqlx::query(query).bind(claim.cluster_id).fetch_all(&self.pool).await?;
-        let mut records = rows.iter().map(|row| self.record(row)).collect::<Result<Vec<_>>>()?;
-        records.sort_by_cached_key(Record::key);
-        let mut records = records.into_iter();
-        Ok(match (records.next(), records.next()) {
-            (Some(account), Some(cluster)) if cluster.kind() == Kind::Cluster => {
-                Some(Unit { account, cluster, children: records.collect() })
-            }
-            _ => None,
-        })
+        let mut units: Vec<_> = clusters.iter().map(|_| Vec::new()).collect();
+        for row in sqlx::query(query).bind(clusters).fetch_all(&self.pool).await? {
+            units[row.try_get::<i64, _>("position")? as usize - 1].push(row);
+        }
+        Ok(units)
     }
 
     /// Durably stores `memory` before a write to the cloud. False if that write must not be sent.

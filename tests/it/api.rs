@@ -113,6 +113,13 @@ async fn unreadable_requests_get_a_problem_that_names_the_fix() {
         ("clusters", "application/json", "[]", 422, "must be an object"),
         ("clusters", "application/json", r#"{"name": "a", "spec": 7}"#, 422, "must be an object"),
         ("clusters", "application/json", r#"{"name": "a", "labels": {"k": "\u0000"}}"#, 422, "NUL"),
+        (
+            "clusters",
+            "application/json",
+            r#"{"spec": {"tags": {"$serde_json::private::RawValue": "1"}}}"#,
+            422,
+            "$serde_json::",
+        ),
         ("clusters", "application/json", &deep, 400, "recursion"),
         ("clusters", "application/json", &huge, 413, "1 MiB"),
         ("clusters?dryrun=true", "application/json", "{}", 400, "did you mean `dry_run`?"),

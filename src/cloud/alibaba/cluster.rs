@@ -10,7 +10,9 @@ use super::{
     tasks, versions,
 };
 use crate::{
-    cloud::{Call, Create, Delete, Driver, Memo, Result, Review, Scope, Step, Subject, Update, wire},
+    cloud::{
+        Call, Create, Delete, Driver, Items, Memo, Result, Review, Roster, Scope, Step, Subject, Update, wire,
+    },
     model::{
         errors::FieldErrors,
         field::{Codec, Field, Read, Table},
@@ -37,16 +39,11 @@ impl Driver for Clusters {
 
     /// The regional list lacks endpoints and maintenance windows, which would cost a read for each cluster.
     async fn list(&self, scope: &Scope<'_>) -> Result<Vec<Object>> {
-        let page = |pages: usize, _| async move {
-            let call = Call::get("DescribeClustersV1", "/api/v1/clusters", &[])
-                .query("region_id", scope.region)
-                .query("page_number", pages + 1)
-                .query("page_size", 50);
-            let reply = scope.read(call).await?;
-            let total = reply["page_info"]["total_count"].as_u64();
-            Ok((wire::items(reply, "/clusters")?, total))
-        };
-        wire::all_pages("/cluster_id", page).await?.into_iter().filter(is_hosted).map(object).collect()
+        listed(scope).await?.collect()
+    }
+
+    async fn roster(&self, scope: &Scope<'_>) -> Result<Roster> {
+        listed(scope).await?.collect()
     }
 
     async fn get(&self, scope: &Scope<'_>, id: &str) -> Result<Option<Object>> {
@@ -143,6 +140,20 @@ impl Driver for Clusters {
         );
         left
     }
+}
+
+async fn listed(scope: &Scope<'_>) -> Result<impl Iterator<Item = Result<Object>>> {
+    let page = |pages: usize, _| async move {
+        let call = Call::get("DescribeClustersV1", "/api/v1/clusters", &[])
+            .query("region_id", scope.region)
+            .query("page_number", pages + 1)
+            .query("page_size", 50);
+        let reply = scope.read(call).await?;
+        let total = reply["page_info"]["total_count"].as_u64();
+        Ok((wire::items(reply, "/clusters")?, total))
+    };
+    let items: Items = wire::all_pages("/cluster_id", page).await?;
+    Ok(items.values().filter(is_hosted).map(object))
 }
 
 fn detail(id: &str) -> Call {

@@ -9,7 +9,7 @@ use super::{
     document, in_cluster, server, upgrade,
 };
 use crate::{
-    cloud::{Call, Create, Delete, Driver, Memo, Result, Review, Scope, Step, Subject, Update, wire},
+    cloud::{Call, Create, Delete, Driver, Memo, Result, Review, Roster, Scope, Step, Subject, Update, wire},
     model::{
         errors::FieldErrors,
         field::Table,
@@ -34,8 +34,11 @@ impl Driver for Clusters {
     }
 
     async fn list(&self, scope: &Scope<'_>) -> Result<Vec<Object>> {
-        let reply = scope.read(Call::get("ListClusters", CLUSTERS, &[])).await?;
-        wire::items(reply, "/items")?.into_iter().map(|raw| self.object(raw)).collect()
+        self.listed(scope).await?.collect()
+    }
+
+    async fn roster(&self, scope: &Scope<'_>) -> Result<Roster> {
+        self.listed(scope).await?.collect()
     }
 
     async fn get(&self, scope: &Scope<'_>, id: &str) -> Result<Option<Object>> {
@@ -121,6 +124,11 @@ impl Driver for Clusters {
 }
 
 impl Clusters {
+    async fn listed(&self, scope: &Scope<'_>) -> Result<impl Iterator<Item = Result<Object>>> {
+        let items = scope.read_items(Call::get("ListClusters", CLUSTERS, &[]), "items").await?;
+        Ok(items.values().map(|raw| self.object(raw)))
+    }
+
     fn object(&self, raw: Value) -> Result<Object> {
         let mut object = wire::object(self.table(), "/metadata/uid", state(&raw), raw)?;
         let description = json::text(&object.raw, "/spec/description").unwrap_or_default();

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::{is_name, list, maintenance, state, versions};
 use crate::{
-    cloud::{Call, Create, Delete, Driver, Memo, Result, Review, Scope, Step, Update, wire},
+    cloud::{Call, Create, Delete, Driver, Memo, Result, Review, Roster, Scope, Step, Update, wire},
     model::{
         errors::FieldErrors,
         field::{Codec, Compare, Field, Table, field, observed, refused},
@@ -92,10 +92,11 @@ impl Driver for Clusters {
 
     /// One host serves all locations, and a public cluster need not have one.
     async fn list(&self, scope: &Scope<'_>) -> Result<Vec<Object>> {
-        let here = |raw: &Value| {
-            json::text(raw, "/properties/location").is_none_or(|location| location == scope.region)
-        };
-        list(scope, "ListClusters", "/k8s", &[]).await?.into_iter().filter(here).map(object).collect()
+        listed(scope).await?.collect()
+    }
+
+    async fn roster(&self, scope: &Scope<'_>) -> Result<Roster> {
+        listed(scope).await?.collect()
     }
 
     async fn get(&self, scope: &Scope<'_>, id: &str) -> Result<Option<Object>> {
@@ -143,6 +144,12 @@ impl Driver for Clusters {
             .chain(kept("bucket", "ionos.audit_bucket"))
             .collect()
     }
+}
+
+async fn listed(scope: &Scope<'_>) -> Result<impl Iterator<Item = Result<Object>>> {
+    let here =
+        |raw: &Value| json::text(raw, "/properties/location").is_none_or(|location| location == scope.region);
+    Ok(list(scope, "ListClusters", "/k8s", &[]).await?.filter(here).map(object))
 }
 
 /// A bare address reads back as a range of one.

@@ -8,7 +8,7 @@ use async_trait::async_trait;
 use base64::{Engine, engine::general_purpose::STANDARD};
 use serde_json::Value;
 
-use super::{Call, Class, Cloud, CloudError, Driver, Profile, Reply, Request, Response, Result, Scope, wire};
+use super::{Call, Class, Cloud, CloudError, Driver, Profile, Reply, Request, Response, Result, Scope};
 use crate::model::{
     errors::FieldErrors,
     json,
@@ -130,7 +130,7 @@ impl Cloud for Ionos {
             let nodes =
                 list(scope, "ListNodes", "/k8s/{}/nodepools/{}/nodes", &[&scope.cluster().id, &pool.id])
                     .await?;
-            machines.extend(nodes.iter().map(|node| machine(node, &pool.id)));
+            machines.extend(nodes.map(|node| machine(&node, &pool.id)));
         }
         Ok(machines)
     }
@@ -158,11 +158,14 @@ fn class(status: u16, message: &str) -> Class {
 }
 
 /// These lists have no pages. Depth 1 brings each item's properties.
-async fn list(scope: &Scope<'_>, operation: &'static str, path: &str, ids: &[&str]) -> Result<Vec<Value>> {
-    wire::items(
-        scope.read(Call::get(operation, path, ids).query("depth", 1).query("pretty", false)).await?,
-        "/items",
-    )
+async fn list(
+    scope: &Scope<'_>,
+    operation: &'static str,
+    path: &str,
+    ids: &[&str],
+) -> Result<impl Iterator<Item = Value> + use<>> {
+    let call = Call::get(operation, path, ids).query("depth", 1).query("pretty", false);
+    Ok(scope.read_items(call, "items").await?.values())
 }
 
 async fn versions(scope: &Scope<'_>) -> Result<Vec<String>> {

@@ -113,11 +113,7 @@ impl Driver for Pools {
     }
 
     async fn list(&self, scope: &Scope<'_>) -> Result<Vec<Object>> {
-        list(scope, "ListNodePools", "/k8s/{}/nodepools", &[&scope.cluster().id])
-            .await?
-            .into_iter()
-            .map(object)
-            .collect()
+        list(scope, "ListNodePools", "/k8s/{}/nodepools", &[&scope.cluster().id]).await?.map(object).collect()
     }
 
     async fn create(&self, scope: &Scope<'_>, task: &Create<'_>) -> Result<Step> {

@@ -50,7 +50,7 @@ impl Session {
 
     async fn call_cluster(&self, region: &str, call: &Call, write: bool, deadline: Instant) -> Result<Reply> {
         let started = Instant::now();
-        let reply = self.exchange(region, call, write, deadline).await;
+        let reply = self.exchange(region, call, write, deadline, |_| ()).await;
         self.gateway(call).learn(reply.as_ref().err(), started.elapsed());
         reply.map_err(|error| if error.class == Class::Unreachable { error.about_cluster() } else { error })
     }

@@ -15,7 +15,8 @@ use serde_json::{Value, json};
 
 pub use self::shared::SharedReads;
 use super::{
-    Call, Class, Cloud, CloudError, Reply, Request, Response, Result, budget::Budget, redact::Redactor,
+    Call, Class, Cloud, CloudError, Items, Reply, Request, Response, Result, budget::Budget,
+    redact::Redactor, wire,
 };
 use crate::{
     kube::Gateways,
@@ -29,6 +30,8 @@ use crate::{
 };
 
 pub const LARGEST_REPLY: usize = 64 * 1024 * 1024;
+/// No cloud allows more. Under a larger budget, our own delays would pass for the cloud's.
+const MOST_READS_PER_SECOND: f64 = 200.0;
 const CATALOG_LIFETIME: Duration = Duration::from_secs(300);
 
 /// Objects by id, as JSON text, which takes a tenth of the room.
@@ -77,6 +80,7 @@ impl Clouds {
             in_a_hurry: false,
             on_trial: false,
             shares_since: None,
+            latency: Arc::default(),
         };
         session.conceal(secrets);
         session
@@ -94,6 +98,8 @@ pub struct Session {
     in_a_hurry: bool,
     on_trial: bool,
     shares_since: Option<Instant>,
+    /// The least time that an answer has taken.
+    latency: Arc<Mutex<Option<Duration>>>,
 }
 
 /// Leave to send one write now.
@@ -130,6 +136,12 @@ impl Session {
         &self.budget.key
     }
 
+    /// How many reads must be under way at once to use up the budget, to judge by the answers so far.
+    pub fn reads_at_once(&self) -> f64 {
+        let latency = self.latency.lock().unwrap_or_else(PoisonError::into_inner).unwrap_or_default();
+        latency.as_secs_f64() * self.budget.reads_per_second.min(MOST_READS_PER_SECOND)
+    }
+
     pub fn scope<'a>(&'a self, region: &'a str) -> Scope<'a> {
         Scope { session: Opaque(self), region, cluster: None }
     }
@@ -146,28 +158,38 @@ impl Session {
         if call.kubernetes {
             return self.write_to_cluster(region, call, deadline).await;
         }
-        let reply = self.exchange(region, call, true, deadline).await;
+        let reply = self.exchange(region, call, true, deadline, |_| ()).await;
         self.budget.learn(true, permit.on_probation, reply.as_ref().err()).await;
         reply
     }
 
-    async fn read(&self, region: &str, call: &Call) -> Result<Reply> {
+    async fn read(&self, region: &str, call: &Call, prepare: impl FnOnce(&mut Response)) -> Result<Reply> {
         let on_probation = !self.on_trial && self.budget.take(false).await?;
-        let reply = self.exchange(region, call, false, Instant::now() + self.clouds.timeout).await;
+        let reply = self.exchange(region, call, false, Instant::now() + self.clouds.timeout, prepare).await;
         if !self.on_trial {
             self.budget.learn(false, on_probation, reply.as_ref().err()).await;
         }
         reply
     }
 
-    async fn exchange(&self, region: &str, call: &Call, write: bool, deadline: Instant) -> Result<Reply> {
+    /// `prepare` sees a cloud's response before it is parsed.
+    async fn exchange(
+        &self,
+        region: &str,
+        call: &Call,
+        write: bool,
+        deadline: Instant,
+        prepare: impl FnOnce(&mut Response),
+    ) -> Result<Reply> {
         let started = Instant::now();
         let exchange = async {
             if call.kubernetes {
                 return self.exchange_with_cluster(region, call, deadline).await;
             }
             let request = self.cloud().request(&self.account, region, call)?;
-            self.cloud().reply(call, &self.send(request, deadline).await?)
+            let mut response = self.send(request, deadline).await?;
+            prepare(&mut response);
+            self.cloud().reply(call, &response)
         };
         let reply = exchange.await.map_err(|error| CloudError {
             code: self.scrub(&error.code),
@@ -175,6 +197,10 @@ impl Session {
             request_id: error.request_id.as_deref().map(|id| self.scrub(id)),
             ..error
         });
+        if reply.is_ok() {
+            let mut latency = self.latency.lock().unwrap_or_else(PoisonError::into_inner);
+            *latency = Some(latency.unwrap_or(Duration::MAX).min(started.elapsed()));
+        }
         let failure = reply.as_ref().err().map(|error| error.class.into());
         METRICS.cloud_call(self.provider, write, failure, started.elapsed());
         let error = reply.as_ref().err().map(tracing::field::display);
@@ -268,12 +294,20 @@ impl<'a> Scope<'a> {
     async fn send_read(&self, call: Call) -> Result<Value> {
         let reply = match call.kubernetes {
             true => self.session.read_cluster(self, &call).await,
-            false => self.session.read(self.region, &call).await,
+            false => self.session.read(self.region, &call, |_| ()).await,
         };
         Ok(reply?.body)
     }
 
-    /// The same for catalogs, which change so rarely that a reply serves for some minutes.
+    /// Reads a list that has no pages and may be long, from the reply's top-level `member`.
+    pub async fn read_items(&self, call: Call, member: &str) -> Result<Items> {
+        let mut items = None;
+        let reply = self.session.read(self.region, &call, |response| items = response.take_items(member));
+        let rest = reply.await?.body;
+        items.map_or_else(|| wire::items(rest, &format!("/{member}")).map(|_| Items::default()), Ok)
+    }
+
+    /// Reads a catalog, which changes so rarely that a reply serves for some minutes.
     pub async fn read_catalog(&self, call: Call) -> Result<Value> {
         let key = json!([self.session.budget.key, self.region, call.identity()]).to_string();
         let catalogs = || self.session.clouds.catalogs.lock().unwrap_or_else(PoisonError::into_inner);

@@ -27,7 +27,9 @@ impl<T: Clone> SharedReads<T> {
     ) -> (Instant, T) {
         let shared = self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
         let mut latest = shared.lock().await;
-        match latest.as_ref().filter(|(began, reply)| serves(*began, reply)) {
+        // An old reply goes first, so that memory never holds both.
+        latest.take_if(|(began, reply)| !serves(*began, reply));
+        match &*latest {
             Some(latest) => latest.clone(),
             None => latest.insert((Instant::now(), read.await)).clone(),
         }

@@ -44,6 +44,10 @@ impl Listing {
     }
 
     pub async fn read(&self, scope: &Scope<'_>, call: Call) -> Result<Vec<Value>> {
+        self.read_into(scope, call).await
+    }
+
+    pub async fn read_into<C: Default + Extend<Value>>(&self, scope: &Scope<'_>, call: Call) -> Result<C> {
         wire::all_pages(self.id, |_, offset| self.page(scope, &call, offset)).await
     }
 

@@ -17,7 +17,9 @@ use super::{
     machine::MASTER,
 };
 use crate::{
-    cloud::{Create, Delete, Driver, Memo, Result, Review, Scope, Step, Subject, Update, wire},
+    cloud::{
+        Create, Delete, Driver, Items, Memo, Result, Review, Roster, Scope, Step, Subject, Update, wire,
+    },
     model::{
         errors::FieldErrors,
         field::Table,
@@ -44,7 +46,11 @@ impl Driver for Clusters {
     }
 
     async fn list(&self, scope: &Scope<'_>) -> Result<Vec<Object>> {
-        CLUSTERS.read(scope, tke("DescribeClusters", json!({}))).await?.into_iter().map(object).collect()
+        listed(scope).await?.collect()
+    }
+
+    async fn roster(&self, scope: &Scope<'_>) -> Result<Roster> {
+        listed(scope).await?.collect()
     }
 
     async fn get(&self, scope: &Scope<'_>, id: &str) -> Result<Option<Object>> {
@@ -133,6 +139,11 @@ impl Driver for Clusters {
         left.extend(kept.iter().filter(|(stays, _)| *stays).map(|(_, what)| what.to_string()));
         left
     }
+}
+
+async fn listed(scope: &Scope<'_>) -> Result<impl Iterator<Item = Result<Object>>> {
+    let items: Items = CLUSTERS.read_into(scope, tke("DescribeClusters", json!({}))).await?;
+    Ok(items.values().map(object))
 }
 
 fn create_body(task: &Create<'_>, spec: &ClusterSpec) -> Value {

@@ -95,7 +95,7 @@ impl Fixture {
 }
 
 fn instant() -> Options {
-    Options { delay: Duration::ZERO, limits: false, kubeconfig: None }
+    Options { delay: Duration::ZERO, latency: Duration::ZERO, limits: false, kubeconfig: None }
 }
 
 async fn send(request: reqwest::RequestBuilder) -> (u16, Value) {
