@@ -7,7 +7,6 @@ use axum::{
     extract::{RawPathParams, Request},
     http::{HeaderMap, Method, header},
 };
-use futures_util::TryStreamExt;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 use tokio::sync::OwnedSemaphorePermit;
@@ -15,16 +14,17 @@ use utoipa::ToSchema;
 
 use super::{
     admission::Admission,
-    route::{Access, Body, MIB, Route},
+    body::{check_media_type, media_type, receive},
+    query,
+    route::{Access, Route},
 };
 use crate::{
     model::{
         document,
-        errors::{FieldErrors, suggestion},
+        errors::FieldErrors,
         formats, json,
         kind::{Key, Kind},
         schema::shape_of,
-        shape::Shape,
         token::Role,
         yaml::{self, Node},
     },
@@ -80,7 +80,7 @@ impl Input {
                 Code::NotFound.error(format!("a name {rule}"))
             });
         }
-        let query = query(route, parts.uri.query().unwrap_or_default())?;
+        let query = query::read(route, parts.uri.query().unwrap_or_default())?;
         let mut share = admission.admit_bytes(0)?;
         let body = match &route.body {
             Some(wanted) => receive(body, wanted.limit, admission, &mut share).await?,
@@ -223,91 +223,5 @@ fn key(kind: Kind, names: &RawPathParams) -> Key {
         cluster: name("cluster").filter(|_| kind.in_cluster()).unwrap_or_default(),
         namespace: name("namespace").filter(|_| kind.in_namespace()).unwrap_or_default(),
         name: name("name").or_else(|| name(kind.slug())).unwrap_or_default(),
-    }
-}
-
-/// An unknown parameter is refused like an unknown field: a misspelt `dry_run` must not write.
-fn query(route: &Route, query: &str) -> Result<Value> {
-    let (mut members, mut errors) = (Map::new(), FieldErrors::default());
-    for (name, text) in url::form_urlencoded::parse(query.as_bytes()) {
-        let pointer = format!("/{}", json::escape(&name));
-        let Some(parameter) = route.query.iter().find(|parameter| parameter.name == name) else {
-            let known = route.query.iter().map(|parameter| parameter.name);
-            let fix = if route.query.is_empty() {
-                "this route takes none".into()
-            } else {
-                suggestion(&name, known)
-            };
-            errors.add(pointer, format!("unknown parameter; {fix}"));
-            continue;
-        };
-        let shape = &parameter.shape;
-        let typed = serde_json::from_str(&text).ok().filter(|_| !matches!(shape, Shape::Text { .. }));
-        let mut value = typed.unwrap_or_else(|| text.into());
-        if shape.clean(&mut value, &pointer, &mut errors) && members.insert(name.into(), value).is_some() {
-            errors.add(pointer, "is given twice");
-        }
-    }
-    for parameter in
-        route.query.iter().filter(|parameter| parameter.required && !members.contains_key(parameter.name))
-    {
-        errors.add(format!("/{}", parameter.name), "is required");
-    }
-    let errors = errors.into_vec();
-    let Some(first) = errors.first() else { return Ok(members.into()) };
-    Err(Error {
-        code: Code::Unreadable,
-        detail: format!("in the query, {}: {}", &first.pointer[1..], first.message),
-        errors,
-    })
-}
-
-fn media_type(headers: &HeaderMap) -> String {
-    let value = headers.get(header::CONTENT_TYPE).and_then(|value| value.to_str().ok()).unwrap_or_default();
-    value.split(';').next().unwrap_or_default().trim().to_lowercase()
-}
-
-/// Reads a whole body, and adds its bytes to the request's `share` of the replica's allowance.
-async fn receive(
-    body: axum::body::Body,
-    limit: usize,
-    admission: &Admission,
-    share: &mut OwnedSemaphorePermit,
-) -> Result<Bytes> {
-    let too_large =
-        || Code::TooLarge.error(format!("the body is larger than this route's {} MiB", limit / MIB));
-    if axum::body::HttpBody::size_hint(&body).lower() > limit as u64 {
-        return Err(too_large());
-    }
-    let broken = |error| Code::Unreadable.error(format!("the body broke off: {error}"));
-    let (mut chunks, mut bytes) = (body.into_data_stream().map_err(broken), Vec::new());
-    let whole = async {
-        while let Some(chunk) = chunks.try_next().await? {
-            if bytes.len() + chunk.len() > limit {
-                return Err(too_large());
-            }
-            share.merge(admission.admit_bytes(chunk.len())?);
-            bytes.extend_from_slice(&chunk);
-        }
-        Ok(bytes.into())
-    };
-    let patience = formats::Duration(admission.client_timeout);
-    let too_slow = |_| Code::RequestTimeout.error(format!("the body took more than {patience} to arrive"));
-    tokio::time::timeout(patience.0, whole).await.map_err(too_slow)?
-}
-
-fn check_media_type(wanted: &Body, headers: &HeaderMap, body: &[u8]) -> Result<()> {
-    match media_type(headers).as_str() {
-        _ if body.is_empty() && wanted.required => Err(Code::Unreadable.error("the request needs a body")),
-        _ if body.is_empty() => Ok(()),
-        "application/json"
-        | "application/merge-patch+json"
-        | "application/yaml"
-        | "application/x-yaml"
-        | "text/yaml" => Ok(()),
-        _ => Err(Code::UnsupportedMediaType.error(
-            "say what the body is: add -H 'Content-Type: application/json' to curl, \
-             or for a YAML file -H 'Content-Type: application/yaml' with --data-binary @FILE",
-        )),
     }
 }

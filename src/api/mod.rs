@@ -1,11 +1,13 @@
 //! The HTTP API. Each [`route::Route`] gives a handler, its access rule and its OpenAPI entry at once.
 
 mod admission;
+mod body;
 mod input;
 mod metrics;
 mod openapi;
 mod problem;
 mod project_routes;
+mod query;
 mod resource_routes;
 mod route;
 mod schemas;
@@ -21,6 +23,7 @@ use axum::{
     response::{IntoResponse, Response},
     routing::get,
 };
+use tower::ServiceBuilder;
 use tower_http::catch_panic::CatchPanicLayer;
 use tracing::Instrument;
 use utoipa_swagger_ui::{Config, SwaggerUi};
@@ -68,6 +71,9 @@ pub fn health_router(service: Service) -> Router {
 }
 
 fn finish(router: Router<Arc<Service>>, service: Service) -> Router {
+    let layers = ServiceBuilder::new()
+        .layer(middleware::from_fn(trace))
+        .layer(CatchPanicLayer::custom(|_| Code::Internal.error("an internal error").into_response()));
     router
         .route("/healthz", get("ok\n"))
         .route("/readyz", get(ready))
@@ -76,8 +82,7 @@ fn finish(router: Router<Arc<Service>>, service: Service) -> Router {
         .method_not_allowed_fallback(async || {
             Code::MethodNotAllowed.error("this route does not take that method")
         })
-        .layer(CatchPanicLayer::custom(|_| Code::Internal.error("an internal error").into_response()))
-        .layer(middleware::from_fn(trace))
+        .layer(layers)
         .with_state(Arc::new(service))
 }
 

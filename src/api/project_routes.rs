@@ -2,6 +2,8 @@
 
 use std::convert::Infallible;
 
+use std::collections::BTreeMap;
+
 use axum::{
     http::{Method, StatusCode, header},
     response::{
@@ -163,7 +165,7 @@ async fn plan(input: Input) -> Result<Response> {
 }
 
 async fn export(input: Input) -> Result<Response> {
-    json_reply(&json!({"resources": input.service.export(&input.key.project).await?}))
+    json_reply(&BTreeMap::from([("resources", input.service.export(&input.key.project).await?)]))
 }
 
 async fn discover(input: Input) -> Result<Response> {

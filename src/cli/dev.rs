@@ -12,8 +12,9 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::{
+    instance::{Instance, Role},
     local::{self, DevConnection},
-    serve::{self, Instance, Role, ServiceFlags, duration, positive, stop_on_signal},
+    serve::{self, ServiceFlags, duration, positive, stop_on_signal},
 };
 use crate::{
     model::{

@@ -2,6 +2,7 @@
 
 mod client;
 mod dev;
+mod instance;
 mod local;
 mod serve;
 

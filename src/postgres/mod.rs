@@ -4,34 +4,29 @@
 //! other user can reach, which is why it needs no password.
 
 mod account;
+mod directory;
 mod installation;
 #[cfg(test)]
 mod tests;
 
-use std::fs::{self, DirBuilder, File, TryLockError};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
-use std::os::unix::process::CommandExt;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Stdio};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
 use account::Account;
+use directory::Directory;
 use installation::Installation;
 
 const SUPERUSER: &str = "postgres";
 /// Only part of the socket's name: the server opens no TCP port.
 const PORT: u16 = 5432;
 const POLL_INTERVAL: Duration = Duration::from_millis(10);
-/// A process that was killed a moment ago may not have let go of its lock yet.
-const OWNER_PATIENCE: Duration = Duration::from_secs(2);
 /// Long enough for the last checkpoint of a shutdown, or for crash recovery.
 const SERVER_PATIENCE: Duration = Duration::from_secs(300);
-
-/// Moves the data directory's descriptor from standard output to 9, where `Account::path_to` expects it.
-const PRELUDE: &str = "exec 9<&1 >&2";
 
 /// Runs the server until standard input closes, which the kernel sees to however this process ends.
 /// The signal is repeated because a server that has only just started ignores it.
@@ -193,69 +188,6 @@ fn initialise(
     }
     fs::rename(&draft, directory.data())?;
     Ok(File::open(&directory.path)?.sync_all()?)
-}
-
-/// A server's directory, with its two locks held.
-#[derive(Debug)]
-struct Directory {
-    path: PathBuf,
-    /// Held by this process alone, so it is free the moment this process ends.
-    _owner_lock: File,
-    /// Every PostgreSQL process inherits the log and its lock, so it is free once the last of them ends.
-    log: File,
-}
-
-impl Directory {
-    const LOG: &str = "postgres.log";
-
-    fn lock(dir: &Path) -> Result<Self> {
-        let path = std::path::absolute(dir)?;
-        DirBuilder::new().recursive(true).mode(0o700).create(&path).context("cannot create the directory")?;
-        let Some(owner_lock) = open_locked(&path.join("lock"), OWNER_PATIENCE)? else {
-            bail!("another Fleetwright is using this directory; stop it, or choose another with --data-dir");
-        };
-        let Some(log) = open_locked(&path.join(Self::LOG), SERVER_PATIENCE)? else {
-            bail!("an earlier server is still running; data/postmaster.pid starts with its process id");
-        };
-        log.set_len(0)?;
-        Ok(Self { path, _owner_lock: owner_lock, log })
-    }
-
-    fn data(&self) -> PathBuf {
-        self.path.join("data")
-    }
-
-    fn log_path(&self) -> PathBuf {
-        self.path.join(Self::LOG)
-    }
-
-    /// A shell that runs `script` on `data`. The arguments that the caller adds become `"$@"`.
-    fn shell(&self, script: &str, data: &Path, account: &Account) -> Result<Command> {
-        let mut command = account.command(Path::new("/bin/sh"));
-        command
-            .args(["-c", &format!("{PRELUDE}\n{script}"), "sh"])
-            .env("PGDATA", account.path_to(data))
-            .stdout(File::open(data)?)
-            .stderr(self.log.try_clone()?)
-            // Ctrl-C must reach us alone: we still need the database while we stop.
-            .process_group(0);
-        Ok(command)
-    }
-}
-
-fn open_locked(path: &Path, patience: Duration) -> Result<Option<File>> {
-    let file = File::options()
-        .create(true)
-        .append(true)
-        .mode(0o600)
-        .open(path)
-        .with_context(|| format!("cannot write to {}", path.display()))?;
-    let locked = wait_for(patience, || match file.try_lock() {
-        Ok(()) => Ok(true),
-        Err(TryLockError::WouldBlock) => Ok(false),
-        Err(TryLockError::Error(error)) => Err(error.into()),
-    })?;
-    Ok(locked.then_some(file))
 }
 
 /// Whether `condition` came true in time.

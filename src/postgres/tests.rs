@@ -1,5 +1,6 @@
 use std::io::{BufRead, BufReader, Read};
 use std::os::unix::fs::PermissionsExt;
+use std::process::Command;
 
 use sqlx::{Connection, PgConnection};
 

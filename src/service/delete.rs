@@ -97,13 +97,15 @@ impl Service {
     /// The records that cannot outlive this one.
     async fn dependants(&self, record: &Record) -> Result<Vec<Record>> {
         let name = &record.document().name;
-        let (parent, limit) = match record.kind() {
-            Kind::Project | Kind::Account => (Some(record.id()), Some(11)),
-            Kind::Cluster | Kind::NodePool | Kind::Namespace => (record.cluster_id(), None),
-            _ => (None, None),
+        let (parent, kinds, limit) = match record.kind() {
+            Kind::Project | Kind::Account => (Some(record.id()), Kind::ALL, Some(11)),
+            Kind::Cluster => (record.cluster_id(), Kind::ALL, None),
+            Kind::NodePool => (record.cluster_id(), &[Kind::Node][..], None),
+            Kind::Namespace => (record.cluster_id(), &[Kind::VolumeClaim, Kind::Application][..], None),
+            _ => (None, Kind::ALL, None),
         };
         let Some(parent) = parent else { return Ok(Vec::new()) };
-        let mut records = self.store.children(parent, limit).await?;
+        let mut records = self.store.children(parent, kinds, limit).await?;
         records.retain(|other| match record.kind() {
             Kind::NodePool => other.spec_text("pool") == Some(name),
             Kind::Namespace => other.document().namespace == *name,

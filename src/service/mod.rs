@@ -5,6 +5,7 @@ mod auth;
 mod delete;
 mod discover;
 mod draft;
+mod edit;
 mod error;
 mod events;
 mod idempotency;
@@ -24,7 +25,7 @@ use tokio_util::sync::CancellationToken;
 
 pub use self::{
     auth::{Caller, generate_token},
-    draft::{Edit, Mode},
+    edit::{Edit, Mode},
     error::{Code, Error, Result},
     events::EventQuery,
     idempotency::Idempotency,

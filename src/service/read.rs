@@ -4,13 +4,14 @@ use std::{collections::BTreeMap, time::Duration};
 
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 use tokio::time::Instant;
 use utoipa::ToSchema;
 
 use super::{Caller, Code, Error, Result, Service};
 use crate::{
     model::{
-        document::{Document, Page},
+        document::Page,
         event::Revision,
         formats,
         kind::{Key, Kind},
@@ -127,7 +128,7 @@ impl Service {
                 .map(|cursor| decode_cursor(scope.kind, cursor).ok_or_else(bad_cursor))
                 .transpose()?,
         };
-        let rows = self.store.list(scope.kind, &filter, Some(query.paging.fetch())).await?;
+        let rows = self.store.list(scope.kind, &filter, query.paging.fetch()).await?;
         if rows.is_empty() && !scope.project.is_empty() {
             self.get(
                 &if scope.cluster.is_empty() { Key::project(&scope.project) } else { scope.cluster_key() },
@@ -154,16 +155,22 @@ impl Service {
     }
 
     /// A project's clusters and all that is in them, as documents. Accounts are left out with their secrets.
-    pub async fn export(&self, project: &str) -> Result<Vec<Document>> {
+    /// They are read a page at a time and kept as text, since a project may hold a great many.
+    pub async fn export(&self, project: &str) -> Result<Vec<Box<RawValue>>> {
         self.get(&Key::project(project), None).await?;
-        let (filter, mut documents) = (Filter { project: Some(project), ..Filter::default() }, Vec::new());
+        let mut by_cluster: BTreeMap<String, Vec<Box<RawValue>>> = BTreeMap::new();
         for &kind in Kind::ALL.iter().filter(|kind| kind.is_reconciled()) {
-            for shown in self.store.list(kind, &filter, None).await?.iter().filter(|shown| !shown.deleting) {
-                documents.push(shown.stored()?.document);
+            let mut filter = Filter { project: Some(project), ..Filter::default() };
+            while let page @ [.., last] = &self.store.list(kind, &filter, Paging::MAX_LIMIT).await?[..] {
+                filter.after = Some(last.stored()?.key());
+                for shown in page.iter().filter(|shown| !shown.deleting) {
+                    let stored = shown.stored()?;
+                    let family = by_cluster.entry(stored.key().cluster_key().name).or_default();
+                    family.push(serde_json::value::to_raw_value(&stored.document)?);
+                }
             }
         }
-        documents.sort_by_cached_key(|document| (document.key(project).cluster_key().name, document.kind));
-        Ok(documents)
+        Ok(by_cluster.into_values().flatten().collect())
     }
 
     pub async fn summary(&self, caller: &Caller) -> Result<Summary> {

@@ -88,7 +88,7 @@ fn adopted_name(candidate: &Candidate, errors: &mut FieldErrors) {
 
 fn cluster(candidate: &Candidate, spec: &ClusterSpec, errors: &mut FieldErrors) {
     if spec.r#type.as_deref() == Some("swarm") {
-        let fix = "Alibaba has withdrawn Swarm; use a managed cluster, and deploy the Compose file to it as an Application";
+        let fix = "Swarm clusters have been withdrawn; use a managed cluster, and deploy the Compose file to it as an Application";
         errors.spec("type", fix);
     }
     if let Some((account, provider)) = candidate.parent.and_then(|account| Some((account, account.provider?)))

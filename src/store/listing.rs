@@ -7,7 +7,7 @@ use uuid::Uuid;
 
 use super::{
     Result, Store,
-    record::{at_keys, key_arguments},
+    records::{at_keys, key_arguments},
 };
 use crate::model::{
     document::{Stored, etag},
@@ -133,7 +133,7 @@ impl Store {
     }
 
     /// In key order, so that a page deep in the list costs what the first does.
-    pub async fn list(&self, kind: Kind, filter: &Filter<'_>, limit: Option<i64>) -> Result<Vec<Shown>> {
+    pub async fn list(&self, kind: Kind, filter: &Filter<'_>, limit: i64) -> Result<Vec<Shown>> {
         let mut query = QueryBuilder::<Postgres>::new(select_shown!(" FROM resources WHERE kind = "));
         query.push_bind(kind.as_str());
         let after = filter.after.as_ref();
@@ -170,11 +170,7 @@ impl Store {
                 .push(" AND name < ")
                 .push_bind(format!("{prefix}~"));
         }
-        for requirement in &filter.labels.0 {
-            query
-                .push(if requirement.negated { " AND NOT labels && " } else { " AND labels && " })
-                .push_bind(&requirement.terms);
-        }
+        push_labels(&mut query, &filter.labels);
         // The index can seek only by a comparison that starts at the first column left open.
         let open: Vec<_> = key_columns.iter().skip_while(|(_, fixed, _)| fixed.is_some()).collect();
         let order = open.iter().map(|(column, ..)| *column).collect::<Vec<_>>().join(", ");
@@ -215,5 +211,12 @@ impl Store {
                      FROM resources WHERE kind NOT IN ('Project', 'Account', 'Rollout') AND ($1::text IS NULL OR project = $1)
                      GROUP BY kind, provider, phase, version";
         Ok(sqlx::query_as(query).bind(project).fetch_all(&self.pool).await?)
+    }
+}
+
+pub(super) fn push_labels(query: &mut QueryBuilder<Postgres>, labels: &Selector) {
+    for requirement in &labels.0 {
+        let condition = if requirement.negated { " AND NOT labels && " } else { " AND labels && " };
+        query.push(condition).push_bind(&requirement.terms);
     }
 }

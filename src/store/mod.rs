@@ -8,6 +8,7 @@ mod keyring;
 mod listing;
 mod pool;
 mod record;
+mod records;
 mod signals;
 mod tokens;
 mod upkeep;
@@ -26,7 +27,8 @@ pub use self::{
     events::{EventFilter, NewEvent},
     keyring::Keyring,
     listing::{Filter, Shown, Tally},
-    record::{Record, Records, Request},
+    record::{Record, Request},
+    records::Records,
     signals::Signals,
     vitals::Vitals,
     work::{Claim, Lane, Load, Outcome, Release, Unit},

@@ -7,7 +7,7 @@ use jiff_sqlx::ToSqlx;
 use sqlx::{FromRow, Row, postgres::PgRow};
 use uuid::Uuid;
 
-use super::{NewEvent, Record, Result, Store, record::select_records};
+use super::{NewEvent, Record, Result, Store, records::select_records};
 use crate::{model::kind::Kind, plan::Memory};
 
 /// An account's urgent work and its drift checks queue apart.

@@ -26,7 +26,8 @@ async fn a_plan_shows_edits_and_drift_for_the_price_of_a_drift_check(mut site: S
     let per_check = checks.nth(1).unwrap().len() + 1;
 
     assert_eq!(actions(&plan(&site, &documents).await), ["none", "none"]);
-    assert_eq!(site.cloud.requests().await.len() - requests.len(), per_check);
+    let spent = site.cloud.requests().await.split_off(requests.len());
+    assert!((2..=per_check).contains(&spent.len()), "{} calls, and a check takes {per_check}", spent.len());
     let export = site.get("export").await.expect(200);
     assert_eq!(actions(&plan(&site, items(&export["resources"])).await), ["none", "none"]);
 

@@ -114,10 +114,13 @@ impl Service {
         // While the cluster itself is at work, what is stored of its pools may predate the change.
         let has_word = !cluster.phase.at_work()
             && cluster.report.children.keys().any(|phase| phase != Phase::Ready.as_str());
-        let children = if has_word { self.store.children(cluster.id(), None).await? } else { Vec::new() };
-        let pools = children.iter().filter(|child| {
-            child.kind() == Kind::NodePool && child.document().policy.management() == Management::Manage
-        });
+        let children = if has_word {
+            self.store.children(cluster.id(), &[Kind::NodePool], None).await?
+        } else {
+            Vec::new()
+        };
+        let pools =
+            children.iter().filter(|child| child.document().policy.management() == Management::Manage);
         let runs_target = cluster
             .running_version()
             .and_then(|text| text.parse::<Version>().ok())

@@ -34,13 +34,12 @@ impl Service {
         let target = spec.version.ok_or_else(|| Error::field("/spec/version", "is required"))?;
         let selector = |text: &str| text.parse::<Selector>().unwrap_or_default();
         let waves: Vec<Selector> = spec.waves().iter().map(|wave| selector(&wave.selector)).collect();
-        let (chosen, mut clusters) =
-            (selector(&spec.selector), self.store.records_of(Kind::Cluster, project).await?);
-        clusters.retain(|cluster| chosen.matches(&cluster.document().labels));
+        let clusters = self.store.records_of(Kind::Cluster, project, &selector(&spec.selector)).await?;
         if clusters.is_empty() {
             return Err(Error::field("/spec/selector", "matches no cluster of this project"));
         }
-        let pinned = pinned_below(target, self.store.records_of(Kind::NodePool, project).await?);
+        let pinned =
+            pinned_below(target, self.store.pinned_pools(clusters.iter().map(Record::id).collect()).await?);
 
         let (mut catalogs, mut course) = (Catalogs::new(), Vec::new());
         for cluster in &clusters {
@@ -106,7 +105,8 @@ impl Service {
     }
 
     async fn refuse_overlap(&self, rollout: &Record) -> Result<()> {
-        let others = self.store.records_of(Kind::Rollout, &rollout.stored.project).await?;
+        let others =
+            self.store.records_of(Kind::Rollout, &rollout.stored.project, &Selector::default()).await?;
         let holders: HashMap<&str, &Record> =
             others.iter().flat_map(|other| held_by(other).map(move |cluster| (cluster, other))).collect();
         match held_by(rollout).find_map(|cluster| Some((cluster, holders.get(cluster)?))) {
