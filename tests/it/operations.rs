@@ -17,8 +17,8 @@ use tempfile::TempDir;
 use url::Url;
 
 use crate::support::{
-    Api, CLUSTER, POOL, Process, Run, Service, Setup, Site, eventually, file, items, merged, names,
-    new_database, path_of,
+    Api, CLUSTER, Database, POOL, Process, Run, Service, Setup, Site, eventually, file, items, merged, names,
+    path_of,
 };
 
 fn socket_dir(database_url: &str) -> String {
@@ -38,7 +38,8 @@ async fn start_together(setup: &Setup) {
 
 #[tokio::test]
 async fn replicas_that_start_together_migrate_once() {
-    start_together(&Setup::default().with("DATABASE_URL", &new_database().await)).await;
+    let database = Database::create().await;
+    start_together(&Setup::default().with("DATABASE_URL", &database.url)).await;
 }
 
 /// Moves a site's service to an empty database, and gives that its project and account.
@@ -114,7 +115,8 @@ impl PgBouncer {
 
 #[tokio::test]
 async fn it_works_behind_pgbouncer_in_transaction_mode_without_being_told() {
-    let pgbouncer = PgBouncer::before(&new_database().await).await;
+    let database = Database::create().await;
+    let pgbouncer = PgBouncer::before(&database.url).await;
     start_together(&Setup::default().with("DATABASE_URL", &pgbouncer.url)).await;
 
     let mut site = Site::with("ionos", Setup::default().with("ROLE", "api")).await;
@@ -161,7 +163,8 @@ async fn a_backup_is_restored_on_hold_and_brought_up_to_date_without_a_write() {
     site.world.crash();
     let writes = site.cloud.writes().await;
 
-    let restored = new_database().await;
+    let database = Database::create().await;
+    let restored = database.url.clone();
     let mut restore = site.world.postgres_program("pg_restore").await;
     restore.args(["--exit-on-error", "--no-owner", "--dbname", &restored]).arg(backup.path());
     Run::of(&mut restore, "", b"").expect(0, &[]);

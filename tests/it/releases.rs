@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use sqlx::{AssertSqlSafe, Connection, PgConnection};
 
 use crate::support::{
-    Api, PROVIDERS, Service, Setup, World, documents, file, items, merged, new_database, path_of, repository,
+    Api, Database, PROVIDERS, Service, Setup, World, documents, file, items, merged, path_of, repository,
 };
 
 const EVENTS: &str = "events?order=oldest&limit=500";
@@ -137,7 +137,8 @@ async fn assert_opens_whole(folder: &Path) {
         ["database.sql", "expected.json"].map(|name| fs::read_to_string(folder.join(name)).unwrap());
     let saved_on = serde_json::from_str::<Expected>(&expected).unwrap().saved_on;
     let expected: Expected = serde_json::from_str(&rejuvenated(&expected, saved_on)).unwrap();
-    let url = new_database().await;
+    let database = Database::create().await;
+    let url = database.url.clone();
     let mut database = PgConnection::connect(&url).await.unwrap();
     sqlx::raw_sql(AssertSqlSafe(rejuvenated(&dump, saved_on))).execute(&mut database).await.unwrap();
     let service = Service::start(&Setup::default().with("DATABASE_URL", &url).with("ROLE", "api"));

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 pub use api::{Api, HTTP, Reply};
 pub use cloud::Cloud;
 use fleetwright::model::{document, yaml};
-pub use process::{ADMIN_TOKEN, Process, Service, Setup, fleetwright, isolated, new_database};
+pub use process::{ADMIN_TOKEN, Database, Process, Service, Setup, fleetwright, isolated};
 pub use run::Run;
 use serde_json::Value;
 pub use site::{CLUSTER, POOL, Site, World};

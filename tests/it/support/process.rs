@@ -56,12 +56,33 @@ impl Setup {
     }
 }
 
-/// The URL of a new, empty database.
-pub async fn new_database() -> String {
-    let name = format!("test_{}", uuid::Uuid::new_v4().simple());
-    let mut connection = PgConnection::connect(&POSTGRES.url("postgres")).await.unwrap();
-    sqlx::raw_sql(AssertSqlSafe(format!("CREATE DATABASE {name}"))).execute(&mut connection).await.unwrap();
-    POSTGRES.url(&name)
+/// A new, empty database. It goes when this is dropped: a run's worth would take minutes to remove later.
+pub struct Database {
+    pub url: String,
+    name: String,
+}
+
+impl Database {
+    pub async fn create() -> Database {
+        let name = format!("test_{}", uuid::Uuid::new_v4().simple());
+        administer(format!("CREATE DATABASE {name}")).await.unwrap();
+        Database { url: POSTGRES.url(&name), name }
+    }
+}
+
+impl Drop for Database {
+    fn drop(&mut self) {
+        let remove = administer(format!("DROP DATABASE {} WITH (FORCE)", self.name));
+        // The test's own runtime is about to end.
+        std::thread::spawn(|| {
+            tokio::runtime::Builder::new_current_thread().enable_all().build().map(|it| it.block_on(remove))
+        });
+    }
+}
+
+async fn administer(statement: String) -> sqlx::Result<()> {
+    let mut connection = PgConnection::connect(&POSTGRES.url("postgres")).await?;
+    sqlx::query(AssertSqlSafe(statement)).execute(&mut connection).await.map(drop)
 }
 
 /// The binary, deaf to the settings and proxies of whoever runs the tests.

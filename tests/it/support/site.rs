@@ -14,7 +14,7 @@ use sqlx::{Connection, PgConnection};
 
 use super::{
     Api, Cloud, PROVIDERS, Run, Service, Setup, example_on, merged,
-    process::{Process, fleetwright, new_database},
+    process::{Database, Process, fleetwright},
 };
 
 pub const CLUSTER: &str = "clusters/shop";
@@ -29,13 +29,15 @@ pub struct World {
     /// What the sandbox printed.
     pub manifest: Value,
     _sandbox: Process,
+    _database: Database,
 }
 
 impl World {
     pub async fn start(setup: Setup, providers: &[&str]) -> World {
         let sandbox = Process::start(fleetwright().arg("sandbox").args(&setup.sandbox_flags));
         let manifest: Value = serde_json::from_str(&sandbox.first_line).unwrap();
-        let setup = setup.with("DATABASE_URL", &new_database().await);
+        let database = Database::create().await;
+        let setup = setup.with("DATABASE_URL", &database.url);
         let service = Service::start(&setup);
         let api = service.api();
         api.put("/v1/projects/shop", &json!({})).await.expect(201);
@@ -44,7 +46,7 @@ impl World {
                 .await
                 .expect(201);
         }
-        World { api, service, setup, manifest, _sandbox: sandbox }
+        World { api, service, setup, manifest, _sandbox: sandbox, _database: database }
     }
 
     pub fn cloud(&self, provider: &str) -> Cloud {
