@@ -226,6 +226,10 @@ def test_a_normal_pool_may_have_no_machines(tencent: Tencent) -> None:
     of_group = {"Name": "auto-scaling-group-id", "Values": [tencent.pool()["AutoscalingGroupId"]]}
     (activity,) = tencent.call("as", "DescribeAutoScalingActivities", Filters=[of_group])["ActivitySet"]
     assert activity["StatusCode"] == "FAILED"
+    latest = tencent.call(
+        "as", "DescribeAutoScalingGroupLastActivities", AutoScalingGroupIds=of_group["Values"]
+    )
+    assert latest["ActivitySet"] == [activity]
 
 
 def test_single_and_attached_nodes(tencent: Tencent) -> None:

@@ -27,7 +27,7 @@ pub use self::{
     call::{Call, Reply, Request, Response},
     error::{Class, CloudError, Result},
     packed::{Items, Roster},
-    review::{Review, classes_in},
+    review::{PASSWORD_CLASSES, Review, classes_in},
     session::{Clouds, Index, LARGEST_REPLY, Scope, Session, SharedReads},
     task::{Create, Delete, Memo, Step, Subject, Update},
 };
@@ -156,6 +156,12 @@ pub trait Driver: Sync {
     }
 
     async fn create(&self, scope: &Scope<'_>, task: &Create<'_>) -> Result<Step>;
+
+    /// Asked while the object of an accepted create is not listed, for a cloud that tells how the create goes:
+    /// a wait while it runs, and a refusal once it has failed.
+    async fn follow_create(&self, _scope: &Scope<'_>, _memo: &mut Memo) -> Result<Option<Step>> {
+        Ok(None)
+    }
 
     async fn update(&self, scope: &Scope<'_>, task: &Update<'_>, memo: &mut Memo) -> Result<Step>;
 

@@ -55,6 +55,10 @@ impl Review<'_> {
     }
 }
 
+/// The classes of a cloud that takes any symbol.
+pub const PASSWORD_CLASSES: [fn(&char) -> bool; 4] =
+    [char::is_ascii_uppercase, char::is_ascii_lowercase, char::is_ascii_digit, char::is_ascii_punctuation];
+
 /// How many of `classes` a password draws on. None at all, if it has a character outside them.
 pub fn classes_in(password: &str, classes: &[fn(&char) -> bool]) -> usize {
     let class_of = |c: char| classes.iter().position(|is_member| is_member(&c));

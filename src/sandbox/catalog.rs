@@ -22,6 +22,12 @@ pub fn minors() -> impl Iterator<Item = Version> {
     RELEASES.into_iter().map(|(minor, [.., patch])| Version { minor, patch })
 }
 
+/// The oldest of `offers` that a bare minor stands for, or else the text itself.
+pub fn complete(text: &str, offers: Vec<String>) -> String {
+    let minor = format!("{text}.");
+    offers.into_iter().find(|offer| offer.starts_with(&minor)).unwrap_or_else(|| text.to_owned())
+}
+
 impl Version {
     /// Reads any cloud's spelling: `1.34`, `v1.34.2-r0`, `1.34.2-aliyun.1`. A missing patch is 0.
     pub fn parse(text: &str) -> Option<Version> {

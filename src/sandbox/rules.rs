@@ -71,10 +71,13 @@ pub fn overlap(left: &str, right: &str) -> bool {
 
 /// Whether a password has the length, and three of capitals, small letters, digits and signs.
 pub fn is_strong_password(text: &str, length: RangeInclusive<usize>) -> bool {
+    length.contains(&text.len()) && character_classes(text) >= 3
+}
+
+pub fn character_classes(text: &str) -> usize {
     let classes =
         [u8::is_ascii_uppercase, u8::is_ascii_lowercase, u8::is_ascii_digit, u8::is_ascii_punctuation];
-    let used = classes.into_iter().filter(|class| text.as_bytes().iter().any(class));
-    length.contains(&text.len()) && used.count() >= 3
+    classes.into_iter().filter(|class| text.as_bytes().iter().any(class)).count()
 }
 
 #[cfg(test)]

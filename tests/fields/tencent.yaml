@@ -137,7 +137,6 @@
       security_group_ids: [sg-abcd1234]
       role: nodes
       placement_group_id: ps-abcd1234
-      pre_install: echo before
       post_install: echo after
     tencent:
       machine: &settings
@@ -174,6 +173,7 @@
     machine:
       login: {password: First-pass1}
       security_group_ids: [sg-efgh5678]
+      pre_install: echo before
       data_disks: [{type: CLOUD_SSD, size_gib: 100, mount: {path: /data, device: /dev/vdb}}]
 - kind: Addon
   cluster: routed
@@ -216,7 +216,6 @@
         security_group_ids: [sg-abcd1234]
         role: masters
         placement_group_id: ps-abcd1234
-        pre_install: echo before
         post_install: echo after
     tencent: {custom_pod_cidrs: true, node_name_type: hostname, masters: *settings}
 - kind: Cluster
@@ -237,7 +236,7 @@
     region: ap-guangzhou
     type: dedicated
     network: {vpc_id: vpc-abcd1234, pod_cidrs: [172.27.0.0/16]}
-    control_plane: {machine: {login: {password: First-pass1}}}
+    control_plane: {machine: {login: {password: First-pass1}, pre_install: echo before}}
     tencent: {master_server_ids: [ins-master01, ins-master02, ins-master03], erase_master_disks: true}
 ---
 - kind: Cluster

@@ -73,6 +73,11 @@ pub async fn instances(scope: &Scope<'_>, cluster_id: &str, parameters: Value) -
     Listing::of("/InstanceSet", "/InstanceId").read(scope, call).await
 }
 
+/// As many of `ids` as one write may name. The next pass finds the rest.
+pub fn first_batch<T>(ids: &[T]) -> &[T] {
+    &ids[..ids.len().min(LARGEST_PAGE)]
+}
+
 /// The text at `pointer` of each of `items`.
 pub fn column<'a>(items: &'a [Value], pointer: &str) -> Vec<&'a str> {
     items.iter().filter_map(|item| json::text(item, pointer)).collect()

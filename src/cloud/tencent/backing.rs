@@ -23,6 +23,8 @@ pub struct Backing {
     pub listing: Listing,
     /// Where TKE's object names it.
     pub named_at: &'static str,
+    /// An id that starts otherwise, such as a native node's, would fail its whole batch.
+    pub id_prefix: &'static str,
     /// Under which key of TKE's object the table's rows look for it.
     pub key: &'static str,
     /// Adds to the object what those rows cannot read by themselves.
@@ -36,6 +38,7 @@ pub const SERVERS: Backing = Backing {
     ids_parameter: "InstanceIds",
     listing: Listing::of("/InstanceSet", "/InstanceId"),
     named_at: "/InstanceId",
+    id_prefix: "ins-",
     key: "Server",
     refine: |node| node.name = node.text("cloud_name").unwrap_or(&node.id).to_owned(),
 };
@@ -43,15 +46,19 @@ pub const SERVERS: Backing = Backing {
 impl Backing {
     /// Those that stand behind `owners`, by id.
     pub async fn read(&self, scope: &Scope<'_>, owners: &[&Value]) -> Result<HashMap<String, Value>> {
-        let ids: Vec<&str> = owners.iter().filter_map(|owner| json::text(owner, self.named_at)).collect();
         let mut found = HashMap::new();
-        for batch in ids.chunks(LARGEST_PAGE) {
+        for batch in self.ids(owners).chunks(LARGEST_PAGE) {
             let call = api::action(self.service, self.action, json!({self.ids_parameter: batch}));
             for item in self.listing.read(scope, call).await? {
                 found.insert(json::text(&item, self.listing.id).unwrap_or_default().into(), item);
             }
         }
         Ok(found)
+    }
+
+    fn ids<'a>(&self, owners: &[&'a Value]) -> Vec<&'a str> {
+        let named = owners.iter().filter_map(|owner| json::text(owner, self.named_at));
+        named.filter(|id| id.starts_with(self.id_prefix)).collect()
     }
 
     /// Completes `subjects` with what a read by their ids finds.
@@ -136,4 +143,15 @@ pub fn wants_part(table: &Table, subject: &Subject<'_>, key: &str) -> bool {
 fn rows_of_part<'t>(table: &'t Table, key: &str) -> impl Iterator<Item = &'t Field> {
     let is_in_part = move |read: &Read| matches!(read, Read::At(at) if at.split('/').nth(1) == Some(key));
     table.iter().filter(move |row| row.is_planned() && is_in_part(&row.read))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn cvm_is_not_asked_about_native_nodes() {
+        let nodes = ["ins-1cghhuuu", "np-1ade4uid-0a2dc"].map(|id| json!({"InstanceId": id}));
+        assert_eq!(SERVERS.ids(&nodes.each_ref()), ["ins-1cghhuuu"]);
+    }
 }

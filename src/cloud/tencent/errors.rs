@@ -7,6 +7,27 @@ use crate::{
     model::json,
 };
 
+/// What is missing here is something that the spec names, so no list will ever settle it.
+const NAMED_BY_SPEC: [&str; 6] = [
+    "BandwidthPackageIdNotFound",
+    "CvmNotFound",
+    "DisasterRecoverGroupNotFound",
+    "ImageIdNotFound",
+    "LogCollectorClsLogTopicNotExists",
+    "VpcRecodrNotFound",
+];
+
+/// Words for a service that failed in the middle of the work, even under the family `FailedOperation`.
+const MIDWAY: [&str; 7] = [
+    "Common",
+    "Unexpected",
+    "ComponentCli",
+    "KubeClient",
+    "ClientBuildError",
+    "OperationError",
+    "MarketRelease",
+];
+
 /// The reply's error. Calls about machines succeed even when they fail for a machine.
 pub fn within(reply: &Value) -> Option<CloudError> {
     if let Some(code) = json::text(reply, "/Error/Code") {
@@ -28,17 +49,18 @@ fn class(code: &str) -> Class {
 }
 
 fn by_detail(detail: &str) -> Option<Class> {
+    let has = |words: &[&str]| words.iter().any(|word| detail.contains(word));
     Some(match detail {
         "ClusterNotFound" | "DbRecordNotFound" | "RecordNotFound" | "TaskNotFound" => Class::NotFound,
         "ClusterState" | "TaskAlreadyRunning" | "TaskLifeStateError" => Class::Busy,
         "UnauthorizedOperation" | "CamNoAuth" | "RBACForbidden" | "NotInWhitelist" => Class::Permission,
+        "AccountUserNotAuthenticated" | "NotVerified" | "NoPaymentAccess" => Class::Permission,
         "ResourceExistAlready" | "GroupNameDuplicated" => Class::Exists,
-        "Param" | "OsNotSupport" | "EmptyClusterNotSupport" => Class::Invalid,
-        "Db" | "UnexpectedInternal" | "NodePoolQueryFailed" => Class::Unknown,
-        _ if detail.starts_with("Cidr") => Class::Invalid,
-        _ if detail.starts_with("Quota") || detail.ends_with("InsufficientBalance") => Class::Quota,
-        // Such as `CvmCommon`: another service failed somewhere in the middle of the work.
-        _ if detail.ends_with("Common") => Class::Unknown,
+        "Param" | "ClusterUpgradeNodeVersion" | "ZoneUnavailable" | "ProjectInconsistent" => Class::Invalid,
+        "Db" | "NodePoolQueryFailed" | "GetClusterFailed" | "KubernetesInternal" => Class::Unknown,
+        _ if NAMED_BY_SPEC.contains(&detail) || has(&["Cidr", "NotSupport"]) => Class::Invalid,
+        _ if detail.starts_with("Quota") || has(&["InsufficientBalance"]) => Class::Quota,
+        _ if has(&MIDWAY) => Class::Unknown,
         _ => return None,
     })
 }
@@ -76,6 +98,14 @@ mod tests {
             ("InvalidParameter.ClusterNotFound", Class::NotFound),
             ("FailedOperation.ClusterState", Class::Busy),
             ("FailedOperation.AsCommon", Class::Unknown),
+            ("FailedOperation.CVMUnexpectedError", Class::Unknown),
+            ("FailedOperation.ComponentClinetHttp", Class::Unknown),
+            ("FailedOperation.KubernetesCreateOperationError", Class::Unknown),
+            ("InternalError.ImageIdNotFound", Class::Invalid),
+            ("InternalError.InvalidPrivateNetworkCidr", Class::Invalid),
+            ("InternalError.NoPaymentAccess", Class::Permission),
+            ("ResourceNotFound.DisasterRecoverGroupNotFound", Class::Invalid),
+            ("ResourceUnavailable.ZoneUnavailable", Class::Invalid),
             ("AuthFailure.SignatureFailure", Class::Credentials),
             ("AuthFailure.UnauthorizedOperation", Class::Permission),
             ("RequestLimitExceeded.UinLimitExceeded", Class::Throttled),

@@ -166,11 +166,16 @@ impl Paths {
 
         let mut refuse = |name: &str, rule: &str| errors.spec(&format!("{}.{name}", self.own), rule);
         rules::own_settings(&own, &machine, &mut refuse);
-        if creates && own.host_name.is_none() && cluster["tencent"]["node_name_type"] == "hostname" {
+        if creates && own.host_name.is_none() && names_by_host(cluster) {
             refuse("host_name", "is required in a cluster that names its nodes by hostname");
         }
         rules::flags(&format!("{}.kubelet_args", self.own), &own.kubelet_args, errors);
     }
+}
+
+/// Whether a cluster's spec has its nodes named by host name, which must then be their server's name too.
+pub fn names_by_host(cluster: &Value) -> bool {
+    cluster["tencent"]["node_name_type"] == "hostname"
 }
 
 pub fn data_disk() -> Vec<Field> {

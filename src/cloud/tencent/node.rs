@@ -110,13 +110,9 @@ impl Driver for Nodes {
     fn check(&self, review: &Review<'_>, errors: &mut FieldErrors) {
         let spec: NodeSpec = review.typed();
         if spec.server_id.is_some() {
-            for path in FOR_PURCHASE.into_iter().filter(|path| review.has(path)) {
-                errors.spec(path, "an attached server keeps its own; remove it");
-            }
+            check_attached(review, &spec, errors);
         } else if !review.adopting {
-            for path in ["zone", "subnet_id", "machine.type"].into_iter().filter(|path| !review.has(path)) {
-                errors.spec(path, "is required for a new server on tencent");
-            }
+            check_bought(review, &spec, errors);
         }
         WORKER.check(review.spec, review.cluster, !review.adopting, errors);
         rules::tags(&spec.tags, errors);
@@ -161,12 +157,36 @@ impl Driver for Nodes {
     }
 }
 
+fn check_attached(review: &Review<'_>, spec: &NodeSpec, errors: &mut FieldErrors) {
+    review.forbid(&FOR_PURCHASE, "an attached server keeps its own; remove it", errors);
+    if !review.adopting && spec.machine.security_group_ids.len() > 1 {
+        errors.spec("machine.security_group_ids", "TKE attaches a server with one security group only");
+    }
+}
+
+fn check_bought(review: &Review<'_>, spec: &NodeSpec, errors: &mut FieldErrors) {
+    review.require(&["zone", "subnet_id", "machine.type"], "for a new server on tencent", errors);
+    if review.has("machine.pre_install") {
+        errors.spec(
+            "machine.pre_install",
+            "TKE runs it only on attached servers; use tencent.machine.user_data",
+        );
+    }
+    let has_own_name = spec.cloud_name.is_some() && spec.cloud_name != spec.tencent.machine.host_name;
+    if has_own_name && machine::names_by_host(review.cluster) {
+        errors.spec("cloud_name", "must be the host name in a cluster that names its nodes by hostname");
+    }
+}
+
 fn buy(cluster: &Object, task: &Create<'_>) -> Step {
     let mut body = task.marked_body("node_labels");
     machine::add_mounts(&mut body, task.spec);
     let order = &mut body["RunInstancePara"];
     order["InstanceCount"] = 1.into();
     order["VirtualPrivateCloud"]["VpcId"] = cluster.text("network.vpc_id").into();
+    if machine::names_by_host(&cluster.spec) && order.get("HostName").is_some() {
+        order["InstanceName"] = order["HostName"].clone();
+    }
     if let Some(tags) = order.pointer_mut("/TagSpecification/0") {
         tags["ResourceType"] = "instance".into();
     }
@@ -175,19 +195,37 @@ fn buy(cluster: &Object, task: &Create<'_>) -> Step {
 }
 
 async fn attach(scope: &Scope<'_>, task: &Create<'_>, server_id: &str) -> Result<Step> {
-    let found = scope.read(api::tke("DescribeExistedInstances", json!({"InstanceIds": [server_id]}))).await?;
-    let server = &found["ExistedInstanceSet"][0];
-    // TKE would reinstall even a server that is in a cluster already.
-    let obstacle = match json::text(server, "/AlreadyInCluster") {
-        Some(cluster_id) => Some(format!("it is in cluster {cluster_id}")),
-        None if server["Usable"] == true => None,
-        None => Some(json::text(server, "/UnusableReason").unwrap_or("TKE does not list it").into()),
+    let refusal = |obstacle: &str| {
+        Ok(Step::Refuse(Reason::CloudRejected.note(format!("server {server_id} cannot join: {obstacle}"))))
     };
-    if let Some(obstacle) = obstacle {
-        let message = format!("server {server_id} cannot join: {obstacle}");
-        return Ok(Step::Refuse(Reason::CloudRejected.note(message)));
+    let found = scope.read(api::tke("DescribeExistedInstances", json!({"InstanceIds": [server_id]}))).await?;
+    let candidate = &found["ExistedInstanceSet"][0];
+    // TKE would reinstall even a server that is in a cluster already.
+    if let Some(cluster_id) = json::text(candidate, "/AlreadyInCluster") {
+        return refusal(&format!("it is in cluster {cluster_id}"));
+    }
+    if candidate["Usable"] != true {
+        return refusal(json::text(candidate, "/UnusableReason").unwrap_or("TKE does not list it"));
     }
 
+    let mut body = attach_body(task, server_id);
+    // Unless a group is named, TKE moves the server to the account's default one.
+    if body.get("SecurityGroupIds").is_none() {
+        let server = SERVERS.read(scope, &[candidate]).await?.remove(server_id).unwrap_or_default();
+        match json::list(&server, "/SecurityGroupIds") {
+            [] => {}
+            [own] => body["SecurityGroupIds"] = json!([own]),
+            _ => {
+                return refusal(
+                    "TKE keeps one of its security groups; name it in machine.security_group_ids",
+                );
+            }
+        }
+    }
+    Ok(Step::Send(on_cluster("AddExistedInstances", &scope.cluster().id, body).once()))
+}
+
+fn attach_body(task: &Create<'_>, server_id: &str) -> Value {
     let mut body = task.body();
     machine::add_mounts(&mut body, task.spec);
     let order = json::remove(&mut body, "RunInstancePara").unwrap_or_default();
@@ -203,7 +241,7 @@ async fn attach(scope: &Scope<'_>, task: &Create<'_>, server_id: &str) -> Result
         body["NodePool"] = json!({"AddToNodePool": true, "NodePoolId": pool_id});
     }
     body["InstanceIds"] = json!([server_id]);
-    Ok(Step::Send(on_cluster("AddExistedInstances", &scope.cluster().id, body).once()))
+    body
 }
 
 fn object(raw: Value) -> Result<Object> {

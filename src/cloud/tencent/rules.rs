@@ -1,7 +1,7 @@
 //! What Tencent is known to refuse in machines, tags and flags.
 
 use crate::{
-    cloud::classes_in,
+    cloud::{PASSWORD_CLASSES, classes_in},
     model::{
         errors::FieldErrors,
         formats,
@@ -19,11 +19,10 @@ pub fn login(login: &Login, refuse: Refuse<'_>) {
         refuse("login.key_pair", "must be the key pair's id, such as skey-abcd1234");
     }
     let Some(password) = &login.password else { return };
-    let classes = [char::is_ascii_alphabetic, char::is_ascii_digit, char::is_ascii_punctuation];
-    if !(8..=30).contains(&password.len()) || classes_in(password, &classes) < 2 {
+    if !(8..=30).contains(&password.len()) || classes_in(password, &PASSWORD_CLASSES) < 2 {
         refuse(
             "login.password",
-            "must be 8 to 30 characters, from at least two of letters, digits and symbols",
+            "must be 8 to 30 characters of ASCII, with two of: upper case, lower case, digits, symbols",
         );
     }
 }

@@ -15,7 +15,7 @@ pub async fn control_plane(scope: &Scope<'_>, task: &Update<'_>, wanted: Version
     let Some(running) = cluster.version() else { return Ok(Step::wait("TKE reports no version yet")) };
     let reply = scope.read(on_cluster("DescribeAvailableClusterVersion", &cluster.id, json!({}))).await?;
     // Nodes may trail by one step only, and on a way of several steps their pools get no turn.
-    if let Some(step) = nodes(scope, &cluster.id, running.minor_only(), Reach::All(task.managed_ids)).await? {
+    if let Some(step) = nodes(scope, cluster, running.minor_only(), Reach::All(task.managed_ids)).await? {
         return Ok(step);
     }
     let offers = json::texts(&reply, "/Versions");
@@ -34,7 +34,7 @@ pub async fn pool(scope: &Scope<'_>, pool: &Object, wanted: Version) -> Result<S
         let message = format!("its cluster has not reached version {wanted}");
         return Ok(Step::Refuse(Reason::WaitingForCluster.note(message)));
     }
-    Ok(nodes(scope, &cluster.id, wanted, Reach::Pool(&pool.id)).await?.unwrap_or(Step::Done))
+    Ok(nodes(scope, cluster, wanted, Reach::Pool(&pool.id)).await?.unwrap_or(Step::Done))
 }
 
 #[derive(Clone, Copy)]
@@ -44,37 +44,46 @@ enum Reach<'a> {
     All(&'a [String]),
 }
 
+/// The workers that run less than `floor`, with their versions. TKE does not list those that are up to date.
+pub async fn behind(scope: &Scope<'_>, cluster_id: &str, floor: Version) -> Result<Vec<(String, Version)>> {
+    // Asked about a reinstall, it also lists the nodes that it could not upgrade in place.
+    let check = on_cluster("CheckInstancesUpgradeAble", cluster_id, json!({"UpgradeType": "reset"}));
+    let read = |node: &Value| {
+        Some((
+            json::text(node, "/InstanceId")?.into(),
+            json::text(node, "/Version")?.parse::<Version>().ok()?,
+        ))
+    };
+    let nodes = UPGRADABLE.read(scope, check).await?;
+    Ok(nodes.iter().filter_map(read).filter(|(_, version)| !version.meets(floor)).collect())
+}
+
 /// The next step in bringing workers to `floor`. `None` once they are there.
 async fn nodes(
     scope: &Scope<'_>,
-    cluster_id: &str,
+    cluster: &Object,
     floor: Version,
     reach: Reach<'_>,
 ) -> Result<Option<Step>> {
-    // `major` crosses minors and `hot` patches. The third kind reinstalls, and is never used.
-    for kind in ["major", "hot"] {
-        let check = on_cluster("CheckInstancesUpgradeAble", cluster_id, json!({"UpgradeType": kind}));
-        let mut behind = UPGRADABLE.read(scope, check).await?;
-        behind.retain(|node| version_of(node).is_some_and(|version| !version.meets(floor)));
-        if behind.is_empty() {
-            continue;
-        }
-        let allowed = reach.node_ids(scope, cluster_id).await?;
-        let (ours, others): (Vec<&str>, Vec<&str>) = column(&behind, "/InstanceId")
-            .into_iter()
-            .partition(|id| allowed.iter().any(|other| other == id));
-        if !ours.is_empty() {
-            return start(scope, cluster_id, kind, &ours).await.map(Some);
-        }
-        if let Reach::All(_) = reach {
-            return Ok(Some(Step::Refuse(Reason::UnmanagedChildren.note(format!(
-                "nodes {} must run {floor} before the next step, but are paused, observed or unmanaged; \
-                 manage them, or upgrade them in TKE's console",
-                others.join(", ")
-            )))));
-        }
+    let behind = behind(scope, &cluster.id, floor).await?;
+    if behind.is_empty() {
+        return Ok(None);
     }
-    Ok(None)
+    let allowed = reach.node_ids(scope, &cluster.id).await?;
+    let ours = behind.iter().filter(|(id, _)| allowed.contains(id));
+    if let Some(minor) = ours.clone().map(|(_, version)| version.minor()).min() {
+        // `major` crosses minors and `hot` patches. Neither reinstalls.
+        let kind = if cluster.version().is_some_and(|to| to.minor() == minor) { "hot" } else { "major" };
+        let ids: Vec<&str> = ours.filter(|(_, at)| at.minor() == minor).map(|(id, _)| id.as_str()).collect();
+        return start(scope, &cluster.id, kind, api::first_batch(&ids)).await.map(Some);
+    }
+    let others: Vec<&str> = behind.iter().map(|(id, _)| id.as_str()).collect();
+    let message = format!(
+        "nodes {} must run {floor} before the next step, but are paused, observed or unmanaged; \
+         manage them, or upgrade them in TKE's console",
+        others.join(", ")
+    );
+    Ok(matches!(reach, Reach::All(_)).then(|| Step::Refuse(Reason::UnmanagedChildren.note(message))))
 }
 
 impl Reach<'_> {
@@ -90,10 +99,6 @@ impl Reach<'_> {
         }
         Ok(ids)
     }
-}
-
-fn version_of(node: &Value) -> Option<Version> {
-    json::text(node, "/Version")?.parse().ok()
 }
 
 /// A cluster runs one node upgrade at a time.

@@ -133,7 +133,8 @@ impl Emulator for Ionos {
     }
 
     fn seed(&self, world: &mut World, seed: &Seed) -> Result<String, Error> {
-        let version = seed.version.as_deref().map(versions::complete);
+        let version =
+            seed.version.as_deref().map(|minor| super::catalog::complete(minor, versions::offered()));
         let properties = json!({"name": seed.name, "location": seed.region, "k8sVersion": version});
         let cluster_id = clusters::add(world, &properties)?;
         let datacenter_id = ids::uuid();

@@ -20,12 +20,6 @@ pub fn offered() -> Vec<String> {
     matching(|_| true)
 }
 
-/// Gives a bare minor its oldest patch.
-pub fn complete(version: &str) -> String {
-    let minor = format!("{version}.");
-    offered().into_iter().find(|offered| offered.starts_with(&minor)).unwrap_or_else(|| version.to_owned())
-}
-
 pub fn cluster_upgrades(running: &str) -> Vec<String> {
     let running = parse(running);
     matching(|version| version > running && version.minor <= running.minor + 1)

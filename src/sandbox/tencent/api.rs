@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use crate::sandbox::http::{Error, Fields, Outcome, Reply, Request};
 use crate::sandbox::ids;
+use crate::sandbox::rules::{self, Rule};
 use crate::sandbox::world::{Page, World};
 
 pub fn reply(fields: Value) -> Outcome {
@@ -28,15 +29,13 @@ pub fn require(holds: bool, message: &str) -> Result<(), Error> {
 }
 
 /// Passes if the field is absent.
-pub fn one_of(object: &Value, field: &str, allowed: &[&str]) -> Result<(), Error> {
-    let message = format!("{field} must be one of {}.", allowed.join(", "));
-    require(object[field].is_null() || allowed.contains(&object[field].text()), &message)
+pub fn one_of(object: &Value, field: &str, allowed: &'static [&'static str]) -> Result<(), Error> {
+    rules::check(object, &[(field, Rule::OneOf(allowed))]).map_err(invalid)
 }
 
 /// Passes if the field is absent.
 pub fn within(object: &Value, field: &str, min: i64, max: i64) -> Result<(), Error> {
-    let fits = object[field].as_i64().is_none_or(|number| (min..=max).contains(&number));
-    require(fits, &format!("{field} must be between {min} and {max}."))
+    rules::check(object, &[(field, Rule::Between(min, max))]).map_err(invalid)
 }
 
 /// A number that [`within`] has passed.

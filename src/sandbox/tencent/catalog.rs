@@ -33,12 +33,6 @@ pub fn offered() -> Vec<String> {
     minors().filter(|version| version.minor % 2 == 0).map(|version| version.to_string()).collect()
 }
 
-/// Gives a bare minor its patch.
-pub fn complete(version: &str) -> String {
-    let minor = format!("{version}.");
-    offered().into_iter().find(|offered| offered.starts_with(&minor)).unwrap_or_else(|| version.to_owned())
-}
-
 pub fn version_not_supported(version: &str) -> Error {
     error("FailedOperation.ClusterVersionNotSupport", format!("The version {version} is not supported."))
 }

@@ -9,6 +9,7 @@ use super::api::{check_ids, decode, invalid, one_of, require, within};
 use super::settings;
 use crate::sandbox::http::{Error, Fields};
 use crate::sandbox::objects::Taint;
+use crate::sandbox::rules;
 
 pub const HOURLY: &str = "POSTPAID_BY_HOUR";
 const DISK_TYPES: [&str; 8] = [
@@ -95,11 +96,8 @@ pub fn check_login(login: &Value) -> Result<(), Error> {
     check_ids(login, "KeyIds", "skey")?;
     let Some(password) = login["Password"].as_str() else { return Ok(()) };
     require(login["KeyIds"].items().is_empty(), "LoginSettings takes Password or KeyIds, not both.")?;
-    let classes =
-        [u8::is_ascii_lowercase, u8::is_ascii_uppercase, u8::is_ascii_digit, u8::is_ascii_punctuation];
-    let used = classes.iter().filter(|class| password.as_bytes().iter().any(class)).count();
     require(
-        (8..=30).contains(&password.len()) && used >= 2,
+        (8..=30).contains(&password.len()) && rules::character_classes(password) >= 2,
         "Password needs 8 to 30 characters of two classes.",
     )
 }

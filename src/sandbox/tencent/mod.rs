@@ -111,7 +111,7 @@ impl Emulator for Tencent {
 
     fn seed(&self, world: &mut World, seed: &Seed) -> Result<String, Error> {
         let vpc_id = api::new_id("vpc");
-        let version = catalog::complete(seed.version.as_deref().unwrap_or("1.34"));
+        let version = super::catalog::complete(seed.version.as_deref().unwrap_or("1.34"), catalog::offered());
         let cluster = json!({
             "ClusterType": clusters::MANAGED,
             "ClusterBasicSettings": {"ClusterName": seed.name, "ClusterVersion": version, "VpcId": vpc_id},

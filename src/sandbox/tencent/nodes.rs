@@ -25,11 +25,14 @@ pub fn selected<'c>(cluster: &'c Cluster, request: &Request) -> impl Iterator<It
     cluster.nodes.values().filter(move |node| ids.is_empty() || ids.contains(&node.id))
 }
 
+fn names_by_host(cluster: &Cluster) -> bool {
+    api::inner_json(&cluster.wire["shown"]["Property"])["NodeNameType"] == "hostname"
+}
+
 /// A worker that runs on `server`, with the cluster's version.
 fn on_server(cluster: &Cluster, server: Value, joining: &Value) -> Node {
     let (id, private_ip) = (server["InstanceId"].text(), server["PrivateIpAddresses"][0].text());
-    let by_host_name = api::inner_json(&cluster.wire["shown"]["Property"])["NodeNameType"] == "hostname";
-    let name = if by_host_name { server["HostName"].as_str().unwrap_or(id) } else { private_ip };
+    let name = if names_by_host(cluster) { server["HostName"].as_str().unwrap_or(id) } else { private_ip };
     Node {
         id: id.to_owned(),
         name: name.to_owned(),
@@ -80,6 +83,11 @@ pub fn bought(
         "The Zone is in another region.",
     )?;
     within(order, "InstanceCount", 1, 100)?;
+    let names_agree = order["HostName"].is_string() && order["HostName"] == order["InstanceName"];
+    require(
+        names_agree || !names_by_host(cluster),
+        "This cluster needs a HostName, and the same InstanceName.",
+    )?;
     machines::check_joining(joining)?;
     machines::check_mounts(joining, order)?;
     let mut machine = machines::settle(order)?;
@@ -109,7 +117,8 @@ pub fn adopted(
     if world.node(id).is_none() && !world.records.contains_key(id) {
         server["PrivateIpAddresses"] = json!([world.next_private_ip()]);
     }
-    api::copy(&mut server, body, &["SecurityGroupIds", "HostName", "ImageId", "Tags"]);
+    api::copy(&mut server, body, &["HostName", "ImageId", "Tags"]);
+    server["SecurityGroupIds"] = body["SecurityGroupIds"].or(json!(["sg-default0"]));
     server["LoginSettings"] = json!({"KeyIds": body["LoginSettings"]["KeyIds"]});
     Ok(Node { attached: true, ..on_server(cluster, server, joining) })
 }
@@ -150,6 +159,7 @@ pub fn attach(world: &mut World, request: &Request) -> Outcome {
         false => None,
     };
     machines::check_login(&body["LoginSettings"])?;
+    require(body["SecurityGroupIds"].items().len() <= 1, "SecurityGroupIds may name one group.")?;
     machines::check_joining(&body["InstanceAdvancedSettings"])?;
     let cluster = outline(cluster);
 

@@ -57,10 +57,11 @@ pub fn set_sizes(pool: &mut Pool, sizes: &Value, autoscaled: bool) -> Result<(),
     Ok(())
 }
 
-/// Stores a changed pool, which is `updating` until the delay has passed.
+/// Stores a changed pool, which is `updating` until the delay has passed. TKE rewrites its launch configuration.
 pub fn update(world: &mut World, changed: Pool) -> Outcome {
     let pool = world.pool_mut(&changed.id).ok_or_else(query_failed)?;
     *pool = Pool { state: "updating", ..changed };
+    scaling::revise(&mut pool.wire["launch"]);
     let id = pool.id.clone();
     settle_later(world, id);
     done()
@@ -169,8 +170,7 @@ pub fn modify(world: &mut World, request: &Request) -> Outcome {
 
     if !body["IgnoreExistedNode"].is_true() {
         for node in clusters::running_mut(world, request)?.nodes_of_mut(&pool.id) {
-            node.labels.retain(|name, _| !before.labels.contains_key(name));
-            node.labels.extend(pool.labels.clone());
+            node.swap_labels(&before.labels, &pool.labels);
             node.taints.clone_from(&pool.taints);
         }
     }

@@ -82,6 +82,7 @@ pub static ROUTES: &[Route] = &[
     Route::new("as", "DescribeAutoScalingGroups", Get, Pool, scaling::groups),
     Route::new("as", "ModifyAutoScalingGroup", Update, Pool, scaling::modify_group),
     Route::new("as", "DescribeAutoScalingActivities", List, Other, scaling::activities),
+    Route::new("as", "DescribeAutoScalingGroupLastActivities", List, Other, scaling::activities),
     Route::new("cvm", "DescribeInstances", Get, Node, servers::list),
     Route::new("cvm", "TerminateInstances", Delete, Other, servers::terminate),
 ];

@@ -62,8 +62,14 @@ pub fn new_launch_configuration(pool_id: &str, wanted: &Value) -> Result<Value, 
     let mut launch = machines::settle(wanted)?;
     launch["InstanceTypes"] = wanted["InstanceTypes"].or(json!([wanted["InstanceType"]]));
     check_types(&launch["InstanceTypes"], wanted["InstanceType"].text())?;
+    launch["VersionNumber"] = json!(1);
     launch["LaunchConfigurationName"] = json!(format!("tke-{pool_id}"));
     Ok(launch)
+}
+
+/// Counts a change of a launch configuration.
+pub fn revise(launch: &mut Value) {
+    launch["VersionNumber"] = json!(launch["VersionNumber"].as_u64().unwrap_or_default() + 1);
 }
 
 pub fn check_types(types: &Value, primary: &str) -> Result<(), Error> {
@@ -136,7 +142,7 @@ pub fn groups(world: &mut World, request: &Request) -> Outcome {
 
 /// Each group's latest activity.
 pub fn activities(world: &mut World, request: &Request) -> Outcome {
-    let names = (GROUP_ID, "ActivityIds", "auto-scaling-group-id", "ActivitySet");
+    let names = (GROUP_ID, "AutoScalingGroupIds", "auto-scaling-group-id", "ActivitySet");
     listing(world, request, names, |(cluster, pool)| {
         let (status, message) = match (is_sold_out(pool), in_activity(cluster, pool)) {
             (true, _) => ("FAILED", "ResourcesSoldOut.SpecifiedInstanceType: The instance type is sold out."),
@@ -161,6 +167,7 @@ pub fn modify_launch_configuration(world: &mut World, request: &Request) -> Outc
     let (_, pool) = owner(world, request, LAUNCH_ID, &request.json[LAUNCH_ID]).ok_or_else(missing)?;
     let mut launch = pool.wire["launch"].clone();
     launch.extend_with(&request.json);
+    revise(&mut launch);
     check_types(&launch["InstanceTypes"], &pool.machine_type)?;
     let (pool_id, launch) = (pool.id.clone(), machines::settle(&launch)?);
     world.pool_mut(&pool_id).ok_or_else(missing)?.wire["launch"] = launch;

@@ -43,7 +43,9 @@ pub fn find(world: &World, region: &str, id: &str) -> Option<Value> {
     if let Some(record) = world.records.get(id) {
         return Some(record.clone()).filter(|server| !server.is_null());
     }
-    let order = json!({"InstanceType": "S5.LARGE8", "Placement": {"Zone": format!("{region}-1")}});
+    let order = json!({
+        "InstanceType": "S5.LARGE8", "Placement": {"Zone": format!("{region}-1")}, "SecurityGroupIds": ["sg-own00000"],
+    });
     api::is_id(id, "ins").then_some(build(&machines::settle(&order).ok()?, id, "10.0.0.3"))
 }
 

@@ -89,6 +89,12 @@ async fn what_tencent_cannot_take_is_refused_by_field() {
         json!({"size_gib": 100, "encrypted": true, "mount": {"path": "/data", "device": "/dev/vdb"}});
     for (node, spec, pointer) in [
         (bought(), json!({"zone": null}), "/spec/zone"),
+        (bought(), json!({"machine": {"pre_install": "true"}}), "/spec/machine/pre_install"),
+        (
+            attached(),
+            json!({"machine": {"security_group_ids": ["sg-a", "sg-b"]}}),
+            "/spec/machine/security_group_ids",
+        ),
         (attached(), disk(existing_disk), "/spec/machine/data_disks/0/encrypted"),
         (attached(), json!({"machine": {"type": "S5.LARGE8"}}), "/spec/machine/type"),
     ] {
@@ -230,6 +236,73 @@ async fn an_upgrade_stops_short_of_touching_a_paused_pool() {
     site.status_with(CLUSTER, "phase", "ready").await;
     site.status_with(POOL, "phase", "ready").await;
     assert!(site.cloud.pool().await["version"].as_str().unwrap().starts_with("1.36"));
+}
+
+#[tokio::test]
+async fn a_pool_is_upgraded_a_hundred_nodes_at_a_time() {
+    let site = Site::new("tencent").await;
+    site.build_with(json!({"spec": {"version": "1.32"}}), json!({"spec": {"size": 101}})).await;
+    site.change(CLUSTER, json!({"version": "1.34"})).await;
+    assert_eq!(site.ready(POOL).await["observed"]["version"], "1.34.5");
+    let upgrades = sent(&site, "UpgradeClusterInstances").await;
+    let batches: Vec<usize> = upgrades.iter().map(|request| items(&request["InstanceIds"]).len()).collect();
+    assert_eq!(batches, [100, 1]);
+}
+
+#[tokio::test]
+async fn a_pool_reports_its_oldest_version_and_its_outdated_nodes() {
+    let site = built().await;
+    let larger_disk = json!({"size": 3, "machine": {"system_disk": {"size_gib": 200}}});
+    assert_eq!(site.ready(POOL).await["observed"]["outdated_nodes"], 0);
+    assert_eq!(site.change(POOL, larger_disk).await["observed"]["outdated_nodes"], 2);
+
+    site.cloud.tamper(&site.cloud.cluster().await, json!({"version": "1.36.2"})).await;
+    site.after_some_checks(CLUSTER).await;
+    assert_eq!(site.ready(CLUSTER).await["observed"]["version"], "1.36.2");
+    assert_eq!(site.ready(POOL).await["observed"]["version"], "1.34.5");
+}
+
+#[tokio::test]
+async fn auto_scaling_gets_what_it_would_otherwise_reset_or_repeat() {
+    let site = built().await;
+    let group = json!({"scaling_mode": "WAKE_UP_STOPPED_SCALING"});
+    let machine = json!({"login": {"key_pair": null, "password": "OnlyLetters"}});
+    let own = json!({"scaling_group": group, "machine": {"host_name": "web"}});
+    site.change(POOL, json!({"machine": machine, "tencent": own})).await;
+    let settings = sent(&site, "ModifyAutoScalingGroup").await[0]["ServiceSettings"].take();
+    assert_eq!(settings, json!({"ScalingMode": "WAKE_UP_STOPPED_SCALING", "ReplaceMonitorUnhealthy": false}));
+    let names = sent(&site, "ModifyLaunchConfigurationAttributes").await[0]["HostNameSettings"].take();
+    assert_eq!(names["HostNameStyle"], "UNIQUE");
+}
+
+#[tokio::test]
+async fn a_server_bears_its_host_name_where_nodes_are_named_by_that() {
+    let site = Site::new("tencent").await;
+    let named = |name: &str| json!({"spec": {"tencent": {"machine": {"host_name": name}}}});
+    site.build_with(json!({"spec": {"tencent": {"node_name_type": "hostname"}}}), named("web")).await;
+    let node = merged(&bought(), named("db"));
+    let renamed = merged(&node, json!({"spec": {"cloud_name": "other"}}));
+    assert_eq!(site.put(NODE, &renamed).await.bad_fields(), ["/spec/cloud_name"]);
+    site.put(NODE, &node).await.expect(201);
+    assert_eq!(site.ready(NODE).await["cloud_name"], "db");
+}
+
+#[tokio::test]
+async fn a_server_loses_no_security_group_by_joining() {
+    let site = built().await;
+    site.put(NODE, &attached()).await.expect(201);
+    assert_eq!(site.ready(NODE).await["observed"]["outputs"]["security_group_ids"], json!(["sg-own00000"]));
+
+    let path = format!("{CLUSTER}/nodes/guarded");
+    let two_groups = json!({"machine": {"security_group_ids": ["sg-abcd1234", "sg-efgh5678"]}});
+    let node = merged(&bought(), json!({"policy": {"on_delete": "detach"}, "spec": two_groups}));
+    site.put(&path, &node).await.expect(201);
+    let id = site.ready(&path).await["cloud_id"].take();
+    site.delete(&path).await.expect(202);
+    site.gone(&path).await;
+    site.put(&path, &merged(&attached(), json!({"spec": {"server_id": id}}))).await.expect(201);
+    let status = site.status_with(&path, "phase", "failed").await;
+    assert!(status["message"].as_str().unwrap().contains("machine.security_group_ids"), "{status}");
 }
 
 #[tokio::test]

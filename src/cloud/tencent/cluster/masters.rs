@@ -27,23 +27,22 @@ const FOR_PURCHASE: [&str; 10] = [
 pub fn check(review: &Review<'_>, spec: &ClusterSpec, errors: &mut FieldErrors) {
     if spec.r#type.as_deref() != Some("dedicated") {
         let paths = ["control_plane", "tencent.masters", "tencent.master_server_ids"];
-        return paths
-            .iter()
-            .filter(|path| review.has(path))
-            .for_each(|path| errors.spec(path, "needs type dedicated"));
+        return review.forbid(&paths, "needs type dedicated", errors);
     }
     MASTER.check(review.spec, review.spec, !review.adopting, errors);
     if review.adopting {
         return;
     }
     if !spec.tencent.master_server_ids.is_empty() {
-        for path in FOR_PURCHASE.into_iter().filter(|path| review.has(path)) {
-            errors.spec(path, "existing servers keep their own; remove it");
-        }
+        review.forbid(&FOR_PURCHASE, "existing servers keep their own; remove it", errors);
         if spec.tencent.erase_master_disks != Some(true) {
             errors.spec("tencent.erase_master_disks", "must be true: the servers are reinstalled as masters");
         }
         return;
+    }
+    if spec.control_plane.machine.pre_install.is_some() {
+        let rule = "TKE runs it only on tencent.master_server_ids; use tencent.masters.user_data";
+        errors.spec("control_plane.machine.pre_install", rule);
     }
     if spec.control_plane.machine.r#type.is_none() {
         errors.spec(
@@ -95,6 +94,7 @@ fn orders(template: &Value, task: &Create<'_>, spec: &ClusterSpec) -> Vec<String
         order["VirtualPrivateCloud"] = json!({"VpcId": spec.network.vpc_id, "SubnetId": subnet_id});
         if let Some(stem) = &spec.tencent.masters.host_name {
             order["HostName"] = format!("{stem}-{number}").into();
+            order["InstanceName"] = order["HostName"].clone();
         }
         order.to_string()
     };

@@ -65,6 +65,12 @@ fn launch_configuration(task: &Update<'_>) -> Call {
 
 fn scaling_group(task: &Update<'_>) -> Call {
     let mut body = task.changed_body(MODIFY_GROUP);
+    // A service setting that is left out returns to its default.
+    if let Some(changed) = body.get_mut("ServiceSettings") {
+        let mut settings = task.object.raw["Group"]["ServiceSettings"].clone();
+        json_patch::merge(&mut settings, changed);
+        *changed = settings;
+    }
     body["AutoScalingGroupId"] = task.object.raw["AutoscalingGroupId"].clone();
     api::action("as", MODIFY_GROUP, body)
 }

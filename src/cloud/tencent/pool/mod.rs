@@ -1,6 +1,7 @@
 //! TKE node pools. The marker is a tag.
 
 mod changes;
+mod members;
 mod read;
 mod table;
 
@@ -117,7 +118,8 @@ impl Driver for Pools {
             if guests.is_empty() {
                 return Ok(Step::wait("TKE still counts attached servers in the pool"));
             }
-            let request = json!({"NodePoolId": pool.id, "InstanceIds": column(&guests, "/InstanceId")});
+            let ids = column(&guests, "/InstanceId");
+            let request = json!({"NodePoolId": pool.id, "InstanceIds": api::first_batch(&ids)});
             return Ok(Step::Prepare(on_cluster("RemoveNodeFromNodePool", cluster_id, request)));
         }
         let request = json!({"NodePoolIds": [pool.id], "KeepInstance": task.detach});

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::table::TABLE;
+use super::{members, table::TABLE};
 use crate::{
     cloud::{
         CloudError, Result, Scope, Subject,
@@ -25,6 +25,7 @@ const LAUNCH_CONFIGURATIONS: Backing = Backing {
     ids_parameter: "LaunchConfigurationIds",
     listing: Listing::of("/LaunchConfigurationSet", "/LaunchConfigurationId"),
     named_at: "/LaunchConfigurationId",
+    id_prefix: "asc-",
     key: "Launch",
     refine: add_mounts,
 };
@@ -36,6 +37,7 @@ const SCALING_GROUPS: Backing = Backing {
     ids_parameter: "AutoScalingGroupIds",
     listing: Listing::of("/AutoScalingGroupSet", "/AutoScalingGroupId"),
     named_at: "/AutoscalingGroupId",
+    id_prefix: "asg-",
     key: "Group",
     refine: |_| {},
 };
@@ -55,6 +57,7 @@ pub async fn inspect(scope: &Scope<'_>, subjects: &mut [Subject<'_>]) -> Result<
     for backing in [&LAUNCH_CONFIGURATIONS, &SCALING_GROUPS] {
         backing.attach_wanted(scope, &TABLE, subjects).await?;
     }
+    members::inspect(scope, subjects).await;
     for Subject { object, .. } in subjects {
         if matches!(object.state, State::Settling(_))
             && let Some(reason) = scaling_failure(scope, object).await?
@@ -97,17 +100,12 @@ fn state(raw: &Value) -> State {
 
 /// A pool has no failed state. Only its group's latest activity tells why machines do not come.
 async fn scaling_failure(scope: &Scope<'_>, pool: &Object) -> Result<Option<String>> {
-    let filter = json!({"Name": "auto-scaling-group-id", "Values": [pool.raw["AutoscalingGroupId"]]});
-    let call = api::action("as", "DescribeAutoScalingActivities", json!({"Filters": [filter], "Limit": 100}));
-    let activities = wire::items(scope.read(call).await?, "/ActivitySet")?;
-    let has_failed = |activity: &Value| {
-        matches!(json::text(activity, "/StatusCode"), Some("FAILED" | "PARTIALLY_SUCCESSFUL"))
-    };
-    // Times are in whole seconds, and within one the benefit of the doubt goes to the pool.
-    let latest =
-        activities.iter().max_by_key(|activity| (json::text(activity, "/StartTime"), !has_failed(activity)));
-    let reason = |activity| json::text(activity, "/StatusMessage").unwrap_or("it gives no reason").into();
-    Ok(latest.filter(|activity| has_failed(activity)).map(reason))
+    let group =
+        json!({"AutoScalingGroupIds": [pool.raw["AutoscalingGroupId"]], "ExcludeCancelledActivity": true});
+    let reply = scope.read(api::action("as", "DescribeAutoScalingGroupLastActivities", group)).await?;
+    let activity = &reply["ActivitySet"][0];
+    let has_failed = matches!(json::text(activity, "/StatusCode"), Some("FAILED" | "PARTIALLY_SUCCESSFUL"));
+    Ok(has_failed.then(|| json::text(activity, "/StatusMessage").unwrap_or("it gives no reason").into()))
 }
 
 /// Gives each of the launch configuration's disks the pool's mount of the same type and size.

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::{
     cloud::tencent::{
@@ -67,8 +67,17 @@ fn setup() -> Vec<Field> {
 }
 
 fn launch_configuration() -> Vec<Field> {
+    // In Auto Scaling's default style, machines can get the same host name, and so the same node name.
+    let unique = Codec::With(
+        |stem| json!({"HostName": stem, "HostNameStyle": "UNIQUE"}),
+        |settings| settings.get("HostName").cloned(),
+    );
     let names = [
-        field("tencent.machine.host_name").wire("/HostNameSettings/HostName").range(2, 40),
+        field("tencent.machine.host_name")
+            .wire("/HostNameSettings")
+            .codec(unique)
+            .range(2, 40)
+            .note("Each machine gets a suffix of its own."),
         field("tencent.instance_name").wire("/InstanceNameSettings/InstanceName").range(2, 60),
     ];
     let place = |row: Field| {
