@@ -238,6 +238,8 @@ pub struct Delete<'a> {
     pub detach: bool,
     /// What it holds may go with it.
     pub cascade: bool,
+    /// The existing servers that the cluster's records have attached. They are no pool's to destroy.
+    pub server_ids: &'a [String],
 }
 
 impl Delete<'_> {

@@ -48,6 +48,9 @@ pub(super) fn locate<'a>(desired: &Desired, slot: &mut Slot, view: &View<'a>) ->
         return Located::Found(object);
     }
     let Some(intent) = &slot.intent else { return Located::Unmade };
+    if let Some(failure) = &intent.failure {
+        return Located::Lost(Reason::CloudFailed.note(failure));
+    }
     if view.at < slot.quiet_from(view) {
         return Located::Unsure(match intent.accepted {
             true => {

@@ -6,11 +6,12 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Answer, Desired, Difference, View, calls::Sent, diff};
+use super::{Answer, Desired, Difference, Verdict, View, calls::Sent, diff};
 use crate::model::{
     field::{Change, Compare, Field},
     json,
     object::Object,
+    status::{Phase, Reason},
 };
 
 /// While a memo holds this key, the driver is asked to update a ready object even if nothing differs.
@@ -80,6 +81,8 @@ pub enum Stage {
 pub(super) struct Intent {
     pub accepted: bool,
     pub once: bool,
+    /// Why it has failed, if the cloud has said so.
+    pub failure: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -91,7 +94,7 @@ pub(super) struct Absence {
 impl Slot {
     /// Records, before it is sent, that a create will be.
     pub fn begin_create(&mut self, desired: &Desired, once: bool, deadline: Timestamp) {
-        self.intent = Some(Intent { accepted: false, once });
+        self.intent = Some(Intent { accepted: false, once, failure: None });
         let earlier = Some(std::mem::take(&mut self.applied)).filter(|_| self.strays > 0);
         self.strays += 1;
         self.create_deadline = Some(deadline);
@@ -132,6 +135,23 @@ impl Slot {
         let unlisted = answer == Answer::Accepted && self.cloud_id.is_none();
         self.intent =
             self.intent.take().filter(|_| unlisted).map(|intent| Intent { accepted: true, ..intent });
+    }
+
+    /// Whether the cloud has accepted a create whose object has never been usable.
+    pub fn is_being_made(&self) -> bool {
+        let is_accepted = self.intent.as_ref().map_or(self.cloud_id.is_some(), |intent| intent.accepted);
+        is_accepted && self.create_deadline.is_some() && !self.compared
+    }
+
+    /// That create has failed and left nothing. What holds data, as a server does, is not tried again unasked.
+    pub fn fail_create(&mut self, desired: &Desired, reason: &str) -> Verdict {
+        (self.cloud_id, self.intent) = (None, None);
+        if !desired.kind.holds_data() {
+            return Verdict::Rejected(Reason::CloudFailed.note(reason));
+        }
+        let failure = format!("{reason}; put that right, then reconcile with recreate set to true");
+        self.intent = Some(Intent { accepted: false, once: true, failure: Some(failure.clone()) });
+        Verdict::Rest(Phase::Failed, Some(Reason::CloudFailed.note(failure)))
     }
 
     /// Records, before they are sent, that `changes` will be.

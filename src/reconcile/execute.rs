@@ -23,6 +23,7 @@ pub(super) struct Executor<'a> {
     pub(super) cluster_stamp: i64,
     /// The cloud ids of the children that may be changed.
     managed_ids: Vec<String>,
+    server_ids: Vec<String>,
     /// Why the cloud takes no further write in this pass. Clouds make one change in a cluster at a time.
     held_back: Option<Note>,
 }
@@ -36,7 +37,9 @@ impl<'a> Executor<'a> {
         children: &[Member],
     ) -> Self {
         let managed_ids = children.iter().filter_map(Member::managed_id).map(Into::into).collect();
-        Executor { workers, claim, observer, cluster_stamp, managed_ids, held_back: None }
+        let server_ids =
+            children.iter().filter_map(|child| child.record.spec_text("server_id")).map(Into::into).collect();
+        Executor { workers, claim, observer, cluster_stamp, managed_ids, server_ids, held_back: None }
     }
 
     pub fn is_held(&self) -> bool {
@@ -57,6 +60,9 @@ impl<'a> Executor<'a> {
     ) {
         let verdict = match (plan.goal, self.obstacle(member)) {
             (Goal::Report(Verdict::Gone), Some(held)) if self.is_held() => held,
+            (Goal::Report(verdict), _) if plan.object.is_none() && verdict != Verdict::Gone => {
+                self.follow_create(member, &scope, plan.slot).await.unwrap_or(verdict)
+            }
             (Goal::Report(verdict), _) | (_, Some(verdict)) => verdict,
             (Goal::Uncordon(_), None) => self.uncordon(member, &scope, plan.slot).await,
             (Goal::Drain(object), None) => match self.drain(member, &scope, plan.slot, object).await {
@@ -106,7 +112,14 @@ impl<'a> Executor<'a> {
         }
         // A server that somebody attached is theirs, and only leaves the cluster.
         let detach = object.get("server_id").is_some();
-        let task = Delete { table: driver.table(), object, spec: &Value::Null, detach, cascade: true };
+        let task = Delete {
+            table: driver.table(),
+            object,
+            spec: &Value::Null,
+            detach,
+            cascade: true,
+            server_ids: &self.server_ids,
+        };
         match driver.delete(&self.observer.scope().within(cluster), &task, &mut Memo::new()).await {
             Ok(Step::Send(call) | Step::Prepare(call)) => self.write(member, 0, Purpose::Other, &call).await,
             Ok(Step::Wait(note)) => Verdict::Working(note),
@@ -128,6 +141,18 @@ impl<'a> Executor<'a> {
             return Some(Verdict::Rest(Phase::Failed, Some(note.clone())));
         }
         self.held_back.clone().filter(|_| !member.desired.kind.in_kubernetes()).map(Verdict::Working)
+    }
+
+    /// What the cloud itself says of a create whose object is not listed.
+    async fn follow_create(&self, member: &mut Member, scope: &Scope<'_>, slot: usize) -> Option<Verdict> {
+        let slot = member.record.memory.slots.get_mut(slot).filter(|slot| slot.is_being_made())?;
+        match member.driver.follow_create(scope, &mut slot.memo).await.ok()?? {
+            Step::Wait(note) => Some(Verdict::Working(note)),
+            Step::Refuse(note) => {
+                Some(slot.fail_create(&member.desired, &self.observer.session.scrub(&note.message)))
+            }
+            Step::Send(_) | Step::Prepare(_) | Step::Done => None,
+        }
     }
 
     async fn advance(
@@ -172,8 +197,8 @@ impl<'a> Executor<'a> {
             Goal::Delete { object, surplus } => {
                 // Nobody asked for the machines of a surplus, so nobody wants to keep them.
                 let detach = !surplus && desired.policy.on_delete() == OnDelete::Detach;
-                let task =
-                    Delete { table, object, spec: &desired.spec, detach, cascade: member.record.cascading };
+                let (cascade, server_ids) = (member.record.cascading, &self.server_ids);
+                let task = Delete { table, object, spec: &desired.spec, detach, cascade, server_ids };
                 slot.leftovers = driver.leftovers(&task);
                 driver.delete(scope, &task, &mut slot.memo).await
             }

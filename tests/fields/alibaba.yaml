@@ -10,7 +10,6 @@
     cloud_name: Shop-生产
     deletion_protection: true
     tags: {team: shop, env: prod}
-    maintenance_window: {days: [thursday, monday], time: "03:30"}
     network:
       vpc_id: vpc-bp1one
       subnet_ids: [vsw-bp1one]
@@ -153,6 +152,8 @@
     account: alibaba
     region: cn-hangzhou
     type: serverless
+    tier: ack.pro.small
+    maintenance_window: {days: [thursday, monday], time: "03:30"}
     network: {vpc_id: vpc-bp1three, subnet_ids: [vsw-bp1three]}
     endpoint: {public: true}
     alibaba: {service_discovery: [PrivateZone]}

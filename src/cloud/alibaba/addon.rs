@@ -70,7 +70,11 @@ impl Driver for Addons {
         }
         let call =
             Call::post("InstallClusterAddons", "/clusters/{}/components/install", &[&scope.cluster().id]);
-        Ok(Step::Send(call.body(json!([addon]))))
+        Ok(Step::Send(tasks::tracked(call.body(json!([addon])))))
+    }
+
+    async fn follow_create(&self, scope: &Scope<'_>, memo: &mut Memo) -> Result<Option<Step>> {
+        tasks::outcome(scope, memo).await
     }
 
     async fn update(&self, scope: &Scope<'_>, task: &Update<'_>, memo: &mut Memo) -> Result<Step> {

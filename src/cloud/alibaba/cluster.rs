@@ -5,9 +5,10 @@ use serde_json::{Value, json};
 
 use super::{
     autoscaler,
-    cluster_fields::{self, BASIC_TIER, FLANNEL, MODIFY, RESOURCE_TYPES, TABLE, TAG, TERWAY, UPGRADE},
+    cluster_fields::{BASIC_TIER, FLANNEL, MODIFY, RESOURCE_TYPES, TABLE, TAG, TERWAY, UPGRADE},
+    cluster_rules,
     names::{self, PAIRS},
-    tasks, versions,
+    tasks, upgrade, versions,
 };
 use crate::{
     cloud::{
@@ -20,7 +21,6 @@ use crate::{
         object::{Object, State},
         spec::{self, BillingMode, ClusterSpec},
         status::Reason,
-        version::Version,
     },
     plan::Difference,
 };
@@ -34,7 +34,7 @@ impl Driver for Clusters {
     }
 
     fn check(&self, review: &Review<'_>, errors: &mut FieldErrors) {
-        cluster_fields::check(review, errors);
+        cluster_rules::check(review, errors);
     }
 
     /// The regional list lacks endpoints and maintenance windows, which would cost a read for each cluster.
@@ -95,10 +95,12 @@ impl Driver for Clusters {
         if let Some(step) = tasks::outcome(scope, memo).await? {
             return Ok(step);
         }
-        Ok(match (task.first_call(), task.version()) {
-            (UPGRADE, Some(wanted)) => upgrade(scope, task.object, wanted).await?,
-            (TAG, _) => Step::Send(retag(scope, task)),
-            (autoscaler::CONFIGURE, _) => Step::Send(tasks::tracked(autoscaler::configure(task))),
+        Ok(match task.first_call() {
+            call if call == UPGRADE || task.changes.is_empty() => {
+                upgrade::control_plane(scope, task, memo).await?
+            }
+            TAG => Step::Send(retag(scope, task)),
+            autoscaler::CONFIGURE => Step::Send(tasks::tracked(autoscaler::configure(task))),
             _ => change_setting(task, &task.changes[0]),
         })
     }
@@ -226,8 +228,7 @@ fn complete(body: &mut Value, spec: &ClusterSpec) {
         Some(profile) => body["profile"] = profile.into(),
         None => complete_masters(&mut body["control_plane_config"], spec),
     }
-    let plug_in =
-        (profile != Some("Serverless")).then(|| json!({"name": cluster_fields::network_mode(spec)}));
+    let plug_in = (profile != Some("Serverless")).then(|| json!({"name": cluster_rules::network_mode(spec)}));
     let disabled = spec.alibaba.disabled_addons.iter().map(|name| json!({"name": name, "disabled": true}));
     body["addons"] = plug_in.into_iter().chain(disabled).collect();
     // The user's address is bound afterwards, and ACK must not buy one first.
@@ -277,20 +278,6 @@ fn change_endpoint(task: &Update<'_>) -> Step {
         }
     };
     Step::Send(modify(task.object, body).settles(["endpoint.eip_id"]))
-}
-
-/// One step, and of the control plane alone: each pool follows under its own policy.
-async fn upgrade(scope: &Scope<'_>, cluster: &Object, wanted: Version) -> Result<Step> {
-    let Some((running, spelt)) = cluster.version().zip(cluster.text("version")) else {
-        return Ok(Step::wait("ACK reports no version yet"));
-    };
-    let offers = versions::upgrades(scope, cluster.text("type"), spelt).await?;
-    let offers = offers.iter().map(String::as_str);
-    let Some(next) = wanted.step_from(running, offers.clone()) else {
-        return Ok(Step::no_version(wanted, offers));
-    };
-    let call = Call::post(UPGRADE, "/api/v2/clusters/{}/upgrade", &[&cluster.id]);
-    Ok(Step::Send(tasks::tracked(call.body(json!({"next_version": next, "master_only": true})))))
 }
 
 /// Removes first, which makes room under the limit. Neither call touches the tags of others.

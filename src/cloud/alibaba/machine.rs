@@ -1,7 +1,7 @@
 //! What pools, dedicated masters and attached servers have in common.
 
 use crate::{
-    cloud::classes_in,
+    cloud::{PASSWORD_CLASSES, classes_in},
     model::{
         errors::FieldErrors,
         field::{Codec, Field, field},
@@ -46,17 +46,8 @@ pub fn check(path: &str, machine: &Machine, errors: &mut FieldErrors) {
             "must be 8 to 30 characters of ASCII, with three of: upper case, lower case, digits, symbols",
         );
     }
-    if machine.billing.renewal_months.is_some_and(|months| ![1, 2, 3, 6, 12].contains(&months)) {
-        errors.spec(&format!("{path}.billing.renewal_months"), "must be 1, 2, 3, 6 or 12");
-    }
 }
 
 fn is_password(password: &str) -> bool {
-    let classes = [
-        char::is_ascii_uppercase,
-        char::is_ascii_lowercase,
-        char::is_ascii_digit,
-        char::is_ascii_punctuation,
-    ];
-    (8..=30).contains(&password.len()) && classes_in(password, &classes) >= 3
+    (8..=30).contains(&password.len()) && classes_in(password, &PASSWORD_CLASSES) >= 3
 }

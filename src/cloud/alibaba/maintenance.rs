@@ -22,7 +22,7 @@ pub fn row(call: &'static str) -> Field {
             !observed.is_null() && to_wire(desired) == to_wire(observed)
         }))
         .update(call)
-        .note("Whole hours, from 1h to 24h; 3h by default.")
+        .note("Needs a Pro tier. Whole hours, from 1h to 24h; 3h by default.")
 }
 
 pub fn check(window: Option<&MaintenanceWindow>, errors: &mut FieldErrors) {

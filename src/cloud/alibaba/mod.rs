@@ -4,6 +4,7 @@ mod addon;
 mod autoscaler;
 mod cluster;
 mod cluster_fields;
+mod cluster_rules;
 mod machine;
 mod maintenance;
 mod names;
@@ -13,6 +14,7 @@ mod pool_fields;
 mod protocol;
 mod purchase;
 mod tasks;
+mod upgrade;
 mod versions;
 
 use async_trait::async_trait;

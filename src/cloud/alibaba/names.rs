@@ -7,7 +7,8 @@ use crate::model::{errors::FieldErrors, field::Codec, spec::TextMap};
 /// Tags and labels on the wire.
 pub const PAIRS: Codec = Codec::Pairs("key", "value");
 
-const RESERVED_PREFIXES: [&str; 4] = ["aliyun", "acs:", "http://", "https://"];
+const RESERVED_PREFIXES: [&str; 2] = ["aliyun", "acs:"];
+const URL_SCHEMES: [&str; 2] = ["http://", "https://"];
 const OWN_KEYS: [&str; 3] = ["ack.aliyun.com", "ack.playeraccount", "k8s.aliyun.com"];
 
 pub fn check_name(name: Option<&str>, errors: &mut FieldErrors) {
@@ -20,11 +21,14 @@ pub fn check_name(name: Option<&str>, errors: &mut FieldErrors) {
 }
 
 pub fn check_tags(tags: &TextMap, errors: &mut FieldErrors) {
-    let is_reserved = |text: &str| RESERVED_PREFIXES.iter().any(|prefix| text.starts_with(prefix));
+    let is_reserved = |text: &str| {
+        RESERVED_PREFIXES.iter().any(|prefix| text.starts_with(prefix))
+            || URL_SCHEMES.iter().any(|scheme| text.contains(scheme))
+    };
     check_own_keys("tags", tags, errors);
     for (key, value) in tags {
         if is_reserved(key) || is_reserved(value) {
-            errors.entry("tags", key, format!("must not start with {}", RESERVED_PREFIXES.join(", ")));
+            errors.entry("tags", key, "must not start with aliyun or acs:, nor contain http:// or https://");
         } else if !(1..=64).contains(&key.chars().count()) || !(1..=128).contains(&value.chars().count()) {
             errors.entry("tags", key, "needs a key of 1 to 64 characters, and a value of 1 to 128");
         }

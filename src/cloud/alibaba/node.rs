@@ -74,8 +74,8 @@ impl Driver for Nodes {
         if spec.server_id.is_some_and(|id| !id.starts_with("i-")) {
             errors.spec("server_id", "must be the id of an ECS instance, which starts with i-");
         }
-        for path in SET_BY_POOL.iter().filter(|path| spec.pool.is_some() && review.has(path)) {
-            errors.spec(path, "comes from the pool that the server joins; set it there");
+        if spec.pool.is_some() {
+            review.forbid(&SET_BY_POOL, "comes from the pool that the server joins; set it there", errors);
         }
     }
 
@@ -101,7 +101,11 @@ impl Driver for Nodes {
             }
             None => Call::post("AttachInstances", "/clusters/{}/attach", &[cluster]),
         };
-        Ok(Step::Send(call.body(task.body()).once()))
+        Ok(Step::Send(tasks::tracked(call.body(task.body()).once())))
+    }
+
+    async fn follow_create(&self, scope: &Scope<'_>, memo: &mut Memo) -> Result<Option<Step>> {
+        tasks::outcome(scope, memo).await
     }
 
     async fn update(&self, _: &Scope<'_>, _: &Update<'_>, _: &mut Memo) -> Result<Step> {

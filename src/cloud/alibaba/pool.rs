@@ -6,28 +6,21 @@ use serde_json::{Value, json};
 use super::{
     names, node,
     pool_fields::{self, MODIFY, TABLE, UPGRADE},
-    purchase, tasks,
+    purchase, tasks, upgrade,
 };
 use crate::{
-    cloud::{
-        Call, Class, CloudError, Create, Delete, Driver, Memo, Result, Review, Scope, Step, Subject, Update,
-        wire,
-    },
+    cloud::{Call, Create, Delete, Driver, Memo, Result, Review, Scope, Step, Subject, Update, wire},
     model::{
         errors::FieldErrors,
         field::Table,
         json,
         object::{Object, State},
         status::Reason,
-        version::Version,
     },
 };
 
 /// The memo's key for the task that takes the machines out of a pool that is detached.
 const DETACH_TASK: &str = "detach_task";
-/// Its keys for an upgrade's task, and for the version that this leads to.
-const UPGRADE_TASK: &str = "upgrade_task";
-const UPGRADE_GOAL: &str = "upgrade_goal";
 
 pub struct Pools;
 
@@ -42,9 +35,7 @@ impl Driver for Pools {
     }
 
     async fn list(&self, scope: &Scope<'_>) -> Result<Vec<Object>> {
-        let call = Call::get("DescribeClusterNodePools", "/clusters/{}/nodepools", &[&scope.cluster().id]);
-        let pools = wire::items(scope.read(call).await?, "/nodepools")?;
-        pools.into_iter().filter(|raw| !is_idle_default(raw)).map(object).collect()
+        all(scope).await?.into_iter().filter(|raw| !is_idle_default(raw)).map(object).collect()
     }
 
     /// One list of the cluster's machines shows which of them differ from their pool's template.
@@ -75,7 +66,7 @@ impl Driver for Pools {
             return Ok(step);
         }
         match task.version().filter(|_| task.first_call() == UPGRADE) {
-            Some(wanted) => upgrade(scope, task.object, wanted, memo).await,
+            Some(wanted) => upgrade::pool(scope, task.object, wanted, memo).await,
             None => Ok(Step::Send(change(scope, task))),
         }
     }
@@ -88,6 +79,12 @@ impl Driver for Pools {
         }
         if let Some(step) = tasks::outcome(scope, memo).await? {
             return Ok(step);
+        }
+        if let Some(server) = guest(scope, task).await? {
+            let message = format!(
+                "ACK would release the attached server {server} with the pool; delete its Node first"
+            );
+            return Ok(Step::Wait(Reason::WaitingForChildren.note(message)));
         }
         if task.detach
             && let Some(step) = detach(scope, pool, memo).await?
@@ -117,13 +114,19 @@ impl Driver for Pools {
     }
 }
 
+/// Every pool of the scope's cluster, the default one included. This list has no pages.
+pub async fn all(scope: &Scope<'_>) -> Result<Vec<Value>> {
+    let call = Call::get("DescribeClusterNodePools", "/clusters/{}/nodepools", &[&scope.cluster().id]);
+    wire::items(scope.read(call).await?, "/nodepools")
+}
+
 /// The pool that ACK makes by itself. Unless somebody sized it, it only holds attached servers.
-fn is_idle_default(raw: &Value) -> bool {
+pub fn is_idle_default(raw: &Value) -> bool {
     let size = raw["scaling_group"]["desired_size"].as_u64().unwrap_or(0);
     raw["nodepool_info"]["is_default"] == true && size == 0 && raw["auto_scaling"]["enable"] != true
 }
 
-fn count(raw: &Value, name: &str) -> u64 {
+pub fn count(raw: &Value, name: &str) -> u64 {
     raw["status"][name].as_u64().unwrap_or(0)
 }
 
@@ -224,62 +227,10 @@ fn change(scope: &Scope<'_>, task: &Update<'_>) -> Call {
     modify(scope, task.object, body).settles(paths)
 }
 
-/// Brings the nodes to the version that the control plane runs.
-async fn upgrade(scope: &Scope<'_>, pool: &Object, wanted: Version, memo: &mut Memo) -> Result<Step> {
-    let cluster = scope.cluster();
-    let Some((running, spelt)) = cluster.version().zip(cluster.text("version")) else {
-        return Ok(Step::wait("ACK reports no version for its cluster yet"));
-    };
-    if memo.get(UPGRADE_GOAL).is_none_or(|goal| goal != spelt) {
-        memo.remove(UPGRADE_TASK);
-    }
-    if let Some(step) = tasks::outcome_of(scope, memo, UPGRADE_TASK).await? {
-        return Ok(step);
-    }
-    let goal = if running.meets(wanted) { wanted } else { running };
-    let is_behind = match oldest_kubelet(scope, pool).await? {
-        Some(oldest) => !oldest.meets(goal),
-        // Where the nodes do not tell, the success of an upgrade is all there is to go by.
-        None => count(&pool.raw, "total_nodes") > 0 && !memo.contains_key(UPGRADE_TASK),
-    };
-    if is_behind {
-        memo.insert(UPGRADE_GOAL.into(), spelt.into());
-        let call = Call::post(UPGRADE, "/clusters/{}/nodepools/{}/upgrade", &[&cluster.id, &pool.id]);
-        let one_at_a_time = json!({"max_parallelism": 1});
-        let body =
-            json!({"kubernetes_version": spelt, "use_replace": false, "rolling_policy": one_at_a_time});
-        return Ok(Step::Send(call.body(body).keep(UPGRADE_TASK, "/task_id")));
-    }
-    Ok(match running.meets(wanted) {
-        true => Step::Done,
-        false => Step::Refuse(
-            Reason::WaitingForCluster.note(format!("its cluster has not reached version {wanted}")),
-        ),
-    })
-}
-
-/// Neither pools nor nodes have a version. Their kubelets do, where ACK lists them.
-async fn oldest_kubelet(scope: &Scope<'_>, pool: &Object) -> Result<Option<Version>> {
-    let path = "/clusters/{}/nodepools/{}/component_instances/kubelet/nodes";
-    let first = Call::get("ListNodePoolComponentInstanceNodes", path, &[&scope.cluster().id, &pool.id])
-        .query("max_results", 100);
-    let (mut call, mut versions) = (first.clone(), Vec::new());
-    loop {
-        let page = match scope.read(call.clone()).await {
-            Err(error) if matches!(error.class, Class::NotFound | Class::Invalid) => return Ok(None),
-            page => page?,
-        };
-        let nodes = json::list(&page, "/node_list").iter();
-        versions
-            .extend(nodes.filter_map(|node| json::text(node, "/component/version")?.parse::<Version>().ok()));
-        match json::text(&page, "/next_token") {
-            None => return Ok(versions.into_iter().min()),
-            Some(token) if call.query.get("next_token").is_some_and(|last| last == token) => {
-                return Err(CloudError::garbled("its next page"));
-            }
-            Some(token) => call = first.clone().query("next_token", token),
-        }
-    }
+/// A server in the pool that a `Node` has attached. Only that record tells it from the pool's own machines.
+async fn guest<'t>(scope: &Scope<'_>, task: &Delete<'t>) -> Result<Option<&'t String>> {
+    let nodes = if task.server_ids.is_empty() { Vec::new() } else { node::all(scope).await? };
+    Ok(task.server_ids.iter().find(|id| members(&nodes, task.object).any(|node| node["instance_id"] == **id)))
 }
 
 /// Takes the machines out in one call, and once: a pool may buy replacements, which then go with it.

@@ -67,7 +67,7 @@ fn purchase() -> Vec<Field> {
         field("machine.billing.mode").note("ACK never releases prepaid machines."),
         field("machine.billing.period_months").one_of((1..=9).chain([12, 24, 36, 48, 60])),
         field("machine.billing.auto_renew"),
-        field("machine.billing.renewal_months"),
+        field("machine.billing.renewal_months").one_of([1, 2, 3, 6, 12, 24, 36, 48, 60]),
         field("machine.billing.max_price").note("Holds for each of the instance types."),
         field("alibaba.period_weeks").range(1, 4),
         field("alibaba.renewal_weeks").range(1, 3),
@@ -124,6 +124,10 @@ pub fn check(review: &Review<'_>, errors: &mut FieldErrors) {
         }
     }
     let management = &spec.alibaba.management;
+    let needs_key_pair = management.enabled || spec.machine.os.as_deref() == Some("ContainerOS");
+    if needs_key_pair && spec.machine.login.password.is_some() {
+        errors.spec("machine.login.password", "a managed pool and ContainerOS take only a key_pair");
+    }
     let tasks = [management.auto_repair, management.auto_upgrade, management.auto_patch];
     if !management.enabled && tasks.contains(&Some(true)) {
         errors.spec("alibaba.management", "must be enabled for any of its tasks to run");

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use jiff::Timestamp;
+use serde_json::Value;
 use uuid::Uuid;
 
 use crate::{
@@ -75,6 +76,9 @@ pub fn reply(response: &Response) -> Result<Reply> {
     let member = |pointers: &[&str]| pointers.iter().find_map(|pointer| json::text(&body, pointer));
     let request_id =
         member(&["/request_id", "/requestId", "/RequestId"]).or_else(|| response.header("x-acs-request-id"));
+    if let Some(error) = refused_server(&body) {
+        return Err(error.request_id(request_id));
+    }
     if response.is_success() {
         return Ok(Reply { request_id: request_id.map(Into::into), body });
     }
@@ -87,6 +91,14 @@ pub fn reply(response: &Response) -> Result<Reply> {
         .code(code)
         .request_id(request_id)
         .retry_after(pause.map(Duration::from_millis)))
+}
+
+/// `AttachInstances` answers with success, and has a status of its own for each server.
+fn refused_server(body: &Value) -> Option<CloudError> {
+    let entry = body.pointer("/list/0")?;
+    let code = json::text(entry, "/code").filter(|code| !code.starts_with('2'))?;
+    let message = json::text(entry, "/message").unwrap_or("the cloud gives no reason");
+    Some(CloudError::new(Class::Invalid, message).code(code))
 }
 
 /// The code decides: throttling and busy come as 400, and an unknown key as 404.
@@ -120,7 +132,7 @@ fn class(status: u16, code: &str, message: &str) -> Class {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::{Value, from_value};
+    use serde_json::from_value;
 
     use super::*;
 

@@ -34,7 +34,7 @@ pub async fn outcome_of(scope: &Scope<'_>, memo: &mut Memo, key: &str) -> Result
         memo.remove(key);
         return Ok(Some(Step::failed(failure(&task))));
     }
-    if matches!(json::text(&task, "/state"), Some("success" | "succeeded")) {
+    if has_succeeded(&task) {
         memo.insert(key.into(), true.into());
         return Ok(None);
     }
@@ -53,12 +53,26 @@ pub async fn explain(scope: &Scope<'_>, cluster_id: &str, object: &mut Object) -
     Ok(())
 }
 
+fn has_succeeded(task: &Value) -> bool {
+    matches!(json::text(task, "/state"), Some("success" | "succeeded"))
+}
+
+/// A task can succeed although it failed for a server or an add-on.
 fn has_failed(task: &Value) -> bool {
     matches!(json::text(task, "/state"), Some("fail" | "failed" | "error" | "canceled" | "cancelled"))
+        || (has_succeeded(task) && !casualties(task).is_empty())
+}
+
+fn casualties(task: &Value) -> Vec<&str> {
+    let failed = json::list(task, "/task_result").iter().filter(|result| result["status"] == "failed");
+    failed.filter_map(|result| json::text(result, "/data")).collect()
 }
 
 fn failure(task: &Value) -> String {
-    let id = json::text(task, "/task_id").unwrap_or_default();
+    let mut text = format!("task {} failed", json::text(task, "/task_id").unwrap_or_default());
+    if let names @ [_, ..] = &casualties(task)[..] {
+        text = format!("{text} for {}", names.join(", "));
+    }
     let reasons = ["/error/code", "/error/message"].into_iter().filter_map(|part| json::text(task, part));
-    reasons.fold(format!("task {id} failed"), |text, reason| format!("{text}: {reason}"))
+    reasons.fold(text, |text, reason| format!("{text}: {reason}"))
 }

@@ -142,8 +142,15 @@ fn each(
     roll_out(world, task, request.param("cluster"), state, addons).reply(request)
 }
 
-/// ACK has no state for an add-on that is being installed.
+/// ACK has no state for an add-on that is being installed, and lists none whose install has failed.
 pub fn install(world: &mut World, request: &Request) -> Outcome {
+    let is_broken =
+        |entry: &Value| values(&entry["config"]).is_ok_and(|values| !values["MemoryLimit"].is_string());
+    if input::body(request, "[InstallAddon]")?.items().iter().any(is_broken) {
+        let task = Task::new("cluster_addon_install", &input::idle_cluster(world, request)?.id, "updating");
+        let failure = invalid("MemoryLimit must be a quantity such as 1Gi.");
+        return task.failing_with(Some(failure)).start(world, |_| Some(())).reply(request);
+    }
     each(
         world,
         request,

@@ -12,6 +12,7 @@ mod errors;
 mod input;
 mod nodes;
 mod pool_reads;
+mod pool_settings;
 mod pools;
 mod routes;
 mod seed;

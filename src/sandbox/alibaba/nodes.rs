@@ -144,9 +144,14 @@ pub fn attach_to_pool(world: &mut World, request: &Request) -> Outcome {
 pub fn attach_to_cluster(world: &mut World, request: &Request) -> Outcome {
     let body = input::body(request, "AttachInstances")?;
     let pool_id = body["nodepool_id"].or(input::cluster(world, request)?.wire["default_pool"].clone());
+    let verdict = |id: &Value| match world.node(id.text()) {
+        None => json!({"code": "200", "instanceId": id, "message": "successful"}),
+        Some(_) => {
+            json!({"code": "400", "instanceId": id, "message": "The instance is in a cluster already."})
+        }
+    };
+    let list: Value = body["instances"].items().iter().map(verdict).collect();
     let started = attach(world, request, body, pool_id.text())?;
-    let accepted = |id: &Value| json!({"code": "200", "instanceId": id, "message": "successful"});
-    let list: Value = body["instances"].items().iter().map(accepted).collect();
     Ok(Reply::ok(json!({"list": list, "task_id": started.task_id})))
 }
 
@@ -213,15 +218,15 @@ pub fn remove_by_name(world: &mut World, request: &Request) -> Outcome {
     remove(world, request, ids, body["release_node"].is_true())?.reply(request)
 }
 
-/// A desired size stays as it is, so such a pool buys replacements.
+/// A pool shrinks by what it loses, but an autoscaled one never below its minimum.
 fn remove(world: &mut World, request: &Request, ids: Vec<String>, releases: bool) -> Result<Started, Error> {
     for id in ids {
         let cluster = input::cluster_mut(world, request)?;
         let node = &cluster.nodes[&id];
         let is_kept = !releases || is_prepaid(node);
         let pool = node.pool_id.as_ref().and_then(|pool_id| cluster.pools.get_mut(pool_id));
-        if let Some(pool) = pool.filter(|pool| !node.attached && !pools::has_desired_size(pool)) {
-            pool.size = pool.size.saturating_sub(1);
+        if let Some(pool) = pool.filter(|_| !node.attached) {
+            pool.size = pool.size.saturating_sub(1).max(pool.autoscaling.map_or(0, |bounds| bounds.min));
         }
         world.retire_node(&id);
         world.leftovers.extend(is_kept.then_some((id, SERVER)));

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{catalog, clusters};
-use crate::sandbox::catalog::{Version, minors};
+use crate::sandbox::catalog::complete;
 use crate::sandbox::emulator::{Seed, SeedPool};
 use crate::sandbox::http::Error;
 use crate::sandbox::ids;
@@ -22,18 +22,11 @@ pub fn plant(world: &mut World, seed: &Seed) -> Result<String, Error> {
     };
     let body = json!({
         "name": seed.name, "region_id": seed.region,
-        "kubernetes_version": seed.version.as_deref().map(offered),
+        "kubernetes_version": seed.version.as_deref().map(|minor| complete(minor, catalog::versions())),
         "cluster_type": "ManagedKubernetes", "cluster_spec": "ack.pro.small", "endpoint_public_access": true,
         "vpcid": format!("vpc-{}", ids::alphanumeric(21)), "vswitch_ids": [vswitch],
         "container_cidr": "172.20.0.0/16", "service_cidr": "172.21.0.0/20", "addons": [{"name": "flannel"}],
         "nodepools": seed.pools.iter().map(pool).collect::<Value>(),
     });
     Ok(clusters::add(world, &body)?.cluster_id)
-}
-
-/// ACK's version of the same minor, or else the text itself, for the create to refuse.
-fn offered(text: &str) -> String {
-    let found =
-        Version::parse(text).and_then(|wanted| minors().find(|version| version.minor == wanted.minor));
-    found.map_or_else(|| text.to_owned(), catalog::spell)
 }

@@ -18,10 +18,17 @@ pub fn read(list: &Value) -> Result<Labels, Error> {
     tags.remove(OWN_TAG);
     ensure(tags.len() <= MOST_TAGS, "A resource has at most 20 tags.")?;
     for (key, value) in &tags {
-        let is_reserved =
-            ["aliyun", "acs:", "http://", "https://"].iter().any(|prefix| key.starts_with(prefix));
+        let is_reserved = [key, value].iter().any(|text| {
+            text.starts_with("aliyun")
+                || text.starts_with("acs:")
+                || text.contains("http://")
+                || text.contains("https://")
+        });
         let fits = (1..=64).contains(&key.chars().count()) && value.chars().count() <= 128;
-        ensure(fits && !is_reserved, &format!("The tag {key} is too long or has a reserved prefix."))?;
+        ensure(
+            fits && !is_reserved,
+            &format!("The tag {key} is too long, has a reserved prefix or holds a URL."),
+        )?;
     }
     Ok(tags)
 }

@@ -26,12 +26,15 @@ async fn failure(site: &Site, path: &str) -> String {
 #[tokio::test]
 async fn what_ack_cannot_take_is_refused_by_field() {
     let site = Site::new("alibaba").await;
+    let window = json!({"days": ["monday"], "time": "03:00"});
     let cluster = [
         (json!({"type": "swarm"}), "type"),
         (json!({"region": "example.com/"}), "region"),
         (json!({"cloud_name": "under_score"}), "cloud_name"),
         (json!({"tags": {"acs:owner": "me"}}), "tags/acs:owner"),
         (json!({"tags": {"ack.aliyun.com": "me"}}), "tags/ack.aliyun.com"),
+        (json!({"tags": {"wiki": "see https://example.com"}}), "tags/wiki"),
+        (json!({"tier": "ack.standard", "maintenance_window": window}), "maintenance_window"),
         (json!({"tags": {"empty": ""}}), "tags/empty"),
         (json!({"network": {"vpc_id": null}}), "network/vpc_id"),
         (json!({"network": {"pod_cidrs": null}}), "network/pod_cidrs"),
@@ -50,6 +53,7 @@ async fn what_ack_cannot_take_is_refused_by_field() {
     }
 
     site.build_with(json!({"spec": {"endpoint": {"public": false}}}), json!({})).await;
+    let password = json!({"key_pair": null, "password": "Strong-pass1"});
     let weak_password = json!({"machine": {"login": {"key_pair": null, "password": "lowercase1"}}});
     for (path, spec, field) in [
         (CLUSTER, json!({"tier": "ack.standard"}), "tier"),
@@ -61,6 +65,7 @@ async fn what_ack_cannot_take_is_refused_by_field() {
         (POOL, json!({"machine": {"data_disks": [{"size_gib": 20}]}}), "machine/data_disks/0/size_gib"),
         (POOL, json!({"alibaba": {"period_weeks": 1}}), "alibaba/period_weeks"),
         (POOL, weak_password, "machine/login/password"),
+        (POOL, json!({"machine": {"os": "ContainerOS", "login": password}}), "machine/login/password"),
     ] {
         assert_eq!(site.patch(path, json!({"spec": spec})).await.bad_fields(), [format!("/spec/{field}")]);
     }
@@ -156,6 +161,74 @@ async fn a_pool_whose_kubelets_are_not_listed_goes_by_its_upgrade_task() {
     site.change(CLUSTER, json!({"version": "1.35"})).await;
     assert!(site.ready(POOL).await["observed"]["version"].as_str().unwrap().starts_with("1.35"));
     assert_eq!(site.cloud.count("upgrade", "pool").await, 1);
+}
+
+#[tokio::test]
+async fn managed_workers_follow_each_step_of_an_upgrade_and_others_stay() {
+    let site = built().await;
+    let observed = "clusters/shop/nodes/observed";
+    for (path, id) in [(NODE, "i-bp1own"), (observed, "i-bp1other")] {
+        site.put(path, &json!({"spec": {"server_id": id, "erase_disks": true}})).await.expect(201);
+        site.ready(path).await;
+    }
+    site.patch(observed, json!({"policy": {"management": "observe"}})).await.expect(200);
+    site.change(CLUSTER, json!({"version": "1.36"})).await;
+
+    let requests = site.cloud.requests().await;
+    let upgrades = requests.iter().filter(|request| request["action"] == "upgrade");
+    let mut steps: Vec<&Value> = upgrades.map(|request| &request["operation"]).collect();
+    steps.dedup();
+    assert_eq!(steps, ["UpgradeCluster", "UpgradeClusterNodepool"].repeat(2));
+    for node in items(&site.cloud.cluster().await["nodes"]) {
+        let minor = if node["id"] == "i-bp1other" { "1.34" } else { "1.36" };
+        assert!(node["version"].as_str().unwrap().starts_with(minor) && node["installs"] == 1, "{node}");
+    }
+}
+
+#[tokio::test]
+async fn a_failed_install_shows_its_tasks_reason_until_the_spec_is_put_right() {
+    let site = built().await;
+    site.put(ADDON, &json!({"spec": {"values": {"MemoryLimit": 2}}})).await.expect(201);
+    let status = site.status_with(ADDON, "reason", "cloud_failed").await;
+    assert!(status["message"].as_str().unwrap().contains("must be a quantity"), "{status}");
+    site.change(ADDON, json!({"values": {"MemoryLimit": "2Gi"}})).await;
+}
+
+#[tokio::test]
+async fn a_failed_attach_shows_acks_reason_and_is_sent_again_only_when_asked() {
+    let site = built().await;
+    let pools = json!([{"name": "others", "size": 1}]);
+    let other =
+        site.cloud.post("clusters", json!({"name": "other", "region": "cn-hangzhou", "pools": pools})).await;
+    let taken = json!({"spec": {"server_id": other["nodes"][0]["id"], "erase_disks": true}});
+    site.put(NODE, &taken).await.expect(201);
+    assert!(failure(&site, NODE).await.contains("in a cluster already"));
+    site.delete(NODE).await;
+    site.gone(NODE).await;
+
+    site.put(NODE, &merged(&taken, json!({"spec": {"pool": "workers"}}))).await.expect(201);
+    let message = failure(&site, NODE).await;
+    assert!(message.contains("failed for i-") && message.contains("recreate"), "{message}");
+    site.assert_quiet().await;
+    site.cloud.vanish(&other).await;
+    site.post(&format!("{NODE}/reconcile"), &json!({"recreate": true})).await;
+    site.ready(NODE).await;
+    assert_eq!(sent(&site, "AttachInstancesToNodePool").await.len(), 2);
+}
+
+#[tokio::test]
+async fn a_pool_that_is_replaced_waits_for_its_attached_server_to_leave() {
+    let site = built().await;
+    let spec = json!({"server_id": "i-bp1own", "erase_disks": true, "pool": "workers"});
+    site.put(NODE, &json!({"spec": spec})).await.expect(201);
+    site.ready(NODE).await;
+    let replacement = json!({"policy": {"allow_replace": true}, "spec": {"machine": {"max_pods": 48}}});
+    site.patch(POOL, replacement).await.expect(200);
+    site.status_with(POOL, "reason", "waiting_for_children").await;
+    site.delete(NODE).await.expect(202);
+    site.gone(NODE).await;
+    site.ready(POOL).await;
+    assert_eq!(site.cloud.get("state").await["leftovers"][0]["id"], "i-bp1own");
 }
 
 #[tokio::test]
