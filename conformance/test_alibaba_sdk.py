@@ -246,14 +246,15 @@ def test_labels_reach_existing_nodes_only_if_asked(ack: Ack) -> None:
         assert ("role" in ack.cloud.state()["clusters"][0]["nodes"][0]["labels"]) == asked
 
 
-def test_a_desired_size_replaces_a_removed_node(ack: Ack) -> None:
+def test_removing_a_node_lowers_the_desired_size(ack: Ack) -> None:
     cluster = ack.cluster("shop")
     pool = ack.pool(cluster, {"desired_size": 1})
     ack.run("ScaleClusterNodePool", cluster, pool, count=1)
     removed = ack.call("DescribeClusterNodes", cluster)["nodes"][0]["node_name"]
     ack.run("DeleteClusterNodes", cluster, nodes=[removed], release_node=True)
     names = [node["node_name"] for node in ack.call("DescribeClusterNodes", cluster)["nodes"]]
-    assert len(names) == 2 and removed not in names
+    assert len(names) == 1 and removed not in names
+    assert ack.call("DescribeClusterNodePoolDetail", cluster, pool)["scaling_group"]["desired_size"] == 1
 
 
 def test_a_delete_keeps_logs_and_what_it_is_told_to(ack: Ack) -> None:
