@@ -8,6 +8,7 @@ mod member;
 mod observe;
 mod pass;
 mod pool;
+mod schedule;
 mod sweep;
 mod write;
 

@@ -1,13 +1,6 @@
 //! Claims due clusters and runs their passes. A pass is a task, so slow clouds tie up no thread.
 
-use std::{
-    cmp::Reverse,
-    collections::{BinaryHeap, HashMap},
-    ops::RangeInclusive,
-    panic::AssertUnwindSafe,
-    sync::Arc,
-    time::Duration,
-};
+use std::{panic::AssertUnwindSafe, sync::Arc, time::Duration};
 
 use futures_util::FutureExt;
 use tokio::{task::JoinSet, time::Instant};
@@ -17,21 +10,16 @@ use tracing::Instrument;
 use super::{
     Clock, ClusterLists, Settings,
     pass::{self, Ended},
+    schedule::{Schedule, WIDTHS},
 };
 use crate::{
     cloud::Clouds,
     metrics::METRICS,
-    store::{Claim, Lane, Load, Store},
+    store::{Claim, Lane, Store},
 };
 
 const MOST_PASSES: usize = 512;
-/// Passes at once for one account's changes.
-const URGENT_WIDTH: i32 = 128;
-/// The same for its drift checks: as many as use up its budget, and no more, so that a user's change
-/// never queues behind many of them.
-const CHECK_WIDTHS: RangeInclusive<i32> = 4..=64;
-/// Finds the work that no wake-up announced: drift checks, expired leases, lost notices.
-const POLL: Duration = Duration::from_millis(250);
+const AFTER_FAILED_CLAIM: Duration = Duration::from_secs(1);
 
 pub struct Workers {
     pub(super) store: Store,
@@ -52,42 +40,23 @@ impl Workers {
     /// Works until `stop`, then lets the passes that are under way finish.
     pub async fn run(self, stop: CancellationToken) {
         let workers = Arc::new(self);
-        let mut passes = JoinSet::new();
-        let mut loads: HashMap<Lane, Load> = HashMap::new();
-        let mut alarms = BinaryHeap::new();
-        let mut last_claim = Instant::now();
+        let (mut passes, mut schedule) = (JoinSet::new(), Schedule::default());
         while !stop.is_cancelled() {
-            let asked = std::time::Instant::now();
-            for claim in workers.claim(MOST_PASSES - passes.len(), &loads).await {
-                loads.entry(claim.lane).or_default().passes += 1;
-                last_claim = Instant::now();
+            let asked = Instant::now();
+            for claim in workers.claim(MOST_PASSES - passes.len(), &schedule).await {
+                schedule.started(claim.lane);
                 let span = tracing::info_span!("pass", cluster = %claim.cluster_id);
-                let clock = Clock::from_reply(claim.claimed_at(), asked);
+                let clock = Clock::from_reply(claim.claimed_at(), asked.into_std());
                 passes.spawn(workers.clone().work(claim, clock).instrument(span));
             }
-            loads.retain(|_, load| load.passes > 0);
-            // While checks keep falling due, they are taken a few at a time: a burst would hold up an edit.
-            let poll = Instant::now() + if last_claim.elapsed() < POLL { POLL / 16 } else { POLL };
             let mut finished = tokio::select! {
                 Some(finished) = passes.join_next() => Some(finished),
                 () = workers.store.signals.work.notified() => None,
-                () = tokio::time::sleep_until(alarms.peek().map_or(poll, |&Reverse(alarm)| poll.min(alarm))) => None,
+                () = tokio::time::sleep_until(schedule.next_claim(asked)) => None,
                 () = stop.cancelled() => None,
             };
             while let Some(Ok((lane, ended))) = finished.take().or_else(|| passes.try_join_next()) {
-                let load = loads.entry(lane).or_default();
-                load.passes -= 1;
-                let Some(Ended { due_in, reads_at_once }) = ended else { continue };
-                // A check also spends time between its calls.
-                let width =
-                    ((reads_at_once * 1.25).ceil() as i32).clamp(*CHECK_WIDTHS.start(), *CHECK_WIDTHS.end());
-                load.width = Some(width).filter(|_| !lane.urgent);
-                if due_in < POLL * 4 {
-                    alarms.push(Reverse(Instant::now() + due_in));
-                }
-            }
-            while alarms.peek().is_some_and(|&Reverse(alarm)| alarm <= Instant::now()) {
-                alarms.pop();
+                schedule.finished(lane, ended);
             }
             workers.lists.evict(workers.settings.drift_interval);
             workers.clouds.indexes.evict(workers.settings.drift_interval);
@@ -95,13 +64,12 @@ impl Workers {
         passes.join_all().await;
     }
 
-    async fn claim(&self, room: usize, loads: &HashMap<Lane, Load>) -> Vec<Claim> {
-        let widths = (URGENT_WIDTH, *CHECK_WIDTHS.start());
-        match self.store.claim(room, widths, loads, self.settings.lease).await {
+    async fn claim(&self, room: usize, schedule: &Schedule) -> Vec<Claim> {
+        match self.store.claim(room, WIDTHS, &schedule.loads, self.settings.lease).await {
             Ok(claims) => claims,
             Err(error) => {
                 tracing::warn!(%error, "cannot claim work");
-                tokio::time::sleep(POLL * 4).await;
+                tokio::time::sleep(AFTER_FAILED_CLAIM).await;
                 Vec::new()
             }
         }

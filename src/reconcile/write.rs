@@ -103,7 +103,10 @@ impl Executor<'_> {
         tracing::info!(%resource, operation, request_id = reply.request_id, "cloud write");
         member.event(EventType::CloudWrite, operation).request_id = reply.request_id;
         if !call.kubernetes {
-            self.hold_back(Reason::CloudBusy.note(format!("waiting for its turn after {resource}")));
+            // It names no resource, or each pass would rewrite every sibling that waits.
+            self.hold_back(
+                Reason::CloudBusy.note("waiting for its turn after another change in its cluster"),
+            );
         }
         Verdict::Working(Reason::InProgress.note(format!("the cloud accepted {operation}")))
     }

@@ -1,6 +1,7 @@
 //! The one HTTP client: every call has a budget, a deadline, and its errors scrubbed of secrets.
 
 mod cluster;
+mod scope;
 mod shared;
 
 use std::{
@@ -10,19 +11,16 @@ use std::{
     time::{Duration, Instant},
 };
 
-use futures_util::FutureExt;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-pub use self::shared::SharedReads;
+pub use self::{scope::Scope, shared::SharedReads};
 use super::{
-    Call, Class, Cloud, CloudError, Items, Reply, Request, Response, Result, budget::Budget,
-    redact::Redactor, wire,
+    Call, Class, Cloud, CloudError, Reply, Request, Response, Result, budget::Budget, redact::Redactor,
 };
 use crate::{
     kube::Gateways,
     metrics::METRICS,
     model::{
-        object::Object,
         secrets::Secrets,
         spec::{self, AccountSpec, Provider},
     },
@@ -32,7 +30,6 @@ use crate::{
 pub const LARGEST_REPLY: usize = 64 * 1024 * 1024;
 /// No cloud allows more. Under a larger budget, our own delays would pass for the cloud's.
 const MOST_READS_PER_SECOND: f64 = 200.0;
-const CATALOG_LIFETIME: Duration = Duration::from_secs(300);
 
 /// Objects by id, as JSON text, which takes a tenth of the room.
 pub type Index = HashMap<Box<str>, Box<str>>;
@@ -142,10 +139,6 @@ impl Session {
         latency.as_secs_f64() * self.budget.reads_per_second.min(MOST_READS_PER_SECOND)
     }
 
-    pub fn scope<'a>(&'a self, region: &'a str) -> Scope<'a> {
-        Scope { session: Opaque(self), region, cluster: None }
-    }
-
     pub async fn permit(&self, call: &Call) -> Result<Permit> {
         if call.kubernetes {
             return self.admit_to_cluster(call).await.map(|()| Permit { on_probation: false });
@@ -241,99 +234,4 @@ fn transport_error(error: reqwest::Error) -> CloudError {
     let cause = std::iter::successors(error.source(), |&cause| cause.source()).last();
     let cause = cause.map_or_else(|| "the request failed".into(), ToString::to_string);
     CloudError::new(class, format!("no answer from the cloud: {cause}"))
-}
-
-/// Where a driver is working: an account, a region and perhaps a cluster. It can only read.
-#[derive(Clone, Copy)]
-pub struct Scope<'a> {
-    session: Opaque<'a>,
-    pub region: &'a str,
-    cluster: Option<&'a Object>,
-}
-
-/// Hides the database, HTTP and Kubernetes clients from the compiler, as the box around a read does.
-/// It would prove anew for each method of each driver that they are `Send`, which doubles build time.
-#[derive(Clone, Copy)]
-struct Opaque<'a>(&'a (dyn std::borrow::Borrow<Session> + Sync));
-
-impl std::ops::Deref for Opaque<'_> {
-    type Target = Session;
-
-    fn deref(&self) -> &Session {
-        self.0.borrow()
-    }
-}
-
-impl<'a> Scope<'a> {
-    pub fn within(self, cluster: &'a Object) -> Scope<'a> {
-        Scope { cluster: Some(cluster), ..self }
-    }
-
-    pub fn account(&self) -> &AccountSpec {
-        &self.session.account
-    }
-
-    pub fn cloud(&self) -> &'static dyn Cloud {
-        self.session.cloud()
-    }
-
-    pub fn provider(&self) -> Provider {
-        self.session.provider
-    }
-
-    /// The cluster that a child's driver, or a look-up, works in.
-    pub fn cluster(&self) -> &'a Object {
-        self.cluster.expect("children and look-ups are only asked about within a cluster")
-    }
-
-    /// Makes a call that changes nothing.
-    pub fn read(&self, call: Call) -> futures_util::future::BoxFuture<'_, Result<Value>> {
-        Box::pin(self.send_read(call))
-    }
-
-    async fn send_read(&self, call: Call) -> Result<Value> {
-        let reply = match call.kubernetes {
-            true => self.session.read_cluster(self, &call).await,
-            false => self.session.read(self.region, &call, |_| ()).await,
-        };
-        Ok(reply?.body)
-    }
-
-    /// Reads a list that has no pages and may be long, from the reply's top-level `member`.
-    pub async fn read_items(&self, call: Call, member: &str) -> Result<Items> {
-        let mut items = None;
-        let reply = self.session.read(self.region, &call, |response| items = response.take_items(member));
-        let rest = reply.await?.body;
-        items.map_or_else(|| wire::items(rest, &format!("/{member}")).map(|_| Items::default()), Ok)
-    }
-
-    /// Reads a catalog, which changes so rarely that a reply serves for some minutes.
-    pub async fn read_catalog(&self, call: Call) -> Result<Value> {
-        let key = json!([self.session.budget.key, self.region, call.identity()]).to_string();
-        let catalogs = || self.session.clouds.catalogs.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, reply)) = catalogs().get(&key).filter(|(at, _)| at.elapsed() < CATALOG_LIFETIME) {
-            return Ok(reply.clone());
-        }
-        let reply = self.read(call).await?;
-        let mut catalogs = catalogs();
-        catalogs.retain(|_, (at, _)| at.elapsed() < CATALOG_LIFETIME);
-        catalogs.insert(key, (Instant::now(), reply.clone()));
-        Ok(reply)
-    }
-
-    /// A list of the whole region, which the drift checks of all its clusters share. It began after our
-    /// last write to this cluster. `None` outside a drift check, where nothing that old will do.
-    pub async fn read_shared(&self, name: &str, read: impl Future<Output = Index>) -> Option<Arc<Index>> {
-        let (since, clouds) = (self.session.shares_since?, &self.session.clouds);
-        let key = format!("{} {} {name}", self.session.budget.key, self.region);
-        Some(clouds.indexes.get(key, |began, _| began >= since, read.map(Arc::new)).await.1)
-    }
-
-    /// Reads one object by id, where "not found" is an answer.
-    pub async fn read_if_found(&self, call: Call) -> Result<Option<Value>> {
-        match self.read(call).await {
-            Err(error) if error.class == Class::NotFound => Ok(None),
-            reply => reply.map(Some),
-        }
-    }
 }
