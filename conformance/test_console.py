@@ -28,7 +28,7 @@ def browser() -> Iterator[Browser]:
 @pytest.fixture
 def service(tmp_path: Path) -> Iterator[Service]:
     """With the example fleet ready."""
-    with run_service(tmp_path, FLEETWRIGHT_DRIFT_INTERVAL="1s") as running:
+    with run_service(tmp_path, FLEETWRIGHT_DRIFT_INTERVAL="1s", FLEETWRIGHT_SETTLE_TIME="2s") as running:
         apply = "apply --wait -f examples/fleet.yaml"
         run(f"{os.environ['FLEETWRIGHT_BIN']} {apply}", cwd=ROOT, FLEETWRIGHT_DATA_DIR=str(tmp_path))
         yield running
@@ -109,6 +109,18 @@ def test_the_table_pages_and_a_slow_click_outlasts_a_refresh(page: Page, service
         page.wait_for_event("requestfinished", lambda request: "/v1/clusters" in request.url)
     page.mouse.up()
     expect(page.locator("tbody a")).to_have_text(["lab-25", "shop-frankfurt"])
+
+
+def test_a_vanished_cluster_is_made_again_when_asked(page: Page, service: Service) -> None:
+    ionos = cloud(service, "ionos")
+    ionos.delete(f"objects/{ionos.get('state').json()['clusters'][0]['id']}")
+    page.goto(f"{service.url}/#/clusters/demo/shop-frankfurt")
+    expect(page.get_by_text("node pool workers is missing")).to_be_visible()
+    expect(page.get_by_text("2/2 nodes")).to_have_count(0)
+    page.once("dialog", lambda question: question.accept())
+    press(page, "Make it again")
+    expect(page.locator("tbody .badge")).to_have_text(["ready", "ready"])
+    assert len(ionos.get("state").json()["clusters"]) == 1
 
 
 def test_markup_in_a_description_stays_text(page: Page, service: Service) -> None:

@@ -118,6 +118,8 @@ function tree(cluster, children) {
 
 /** @param {Resource} resource */
 function progress({ kind, spec, status }) {
+  // What was last read of it is no longer true.
+  if (status.phase === "missing") return null;
   if (kind !== "NodePool") return status.observed?.version;
   const [ready, size] = [status.observed?.ready_nodes ?? 0, status.observed?.size ?? spec.size ?? spec.autoscaling?.min ?? 0];
   const bounds = spec.autoscaling && h("span", { class: "muted" }, ` (${spec.autoscaling.min} to ${spec.autoscaling.max})`);
