@@ -388,13 +388,18 @@ def test_deleting_a_pools_node_lowers_its_target_unless_told_not_to(cce: Cce) ->
     assert cce.call("show_node_pool", nodepool_id=pool)["spec"]["initialNodeCount"] == len(cce.nodes(1))
 
 
-def test_prepaid_servers_outlive_their_pool(cce: Cce) -> None:
+def test_a_prepaid_server_is_unsubscribed_before_its_node_and_pool_go(cce: Cce, sandbox: Sandbox) -> None:
     cce.cluster("shop")
     pool = cce.pool(1, billingMode=1, extendParam={"periodType": "month", "periodNum": 1})
-    server = cce.nodes(1)[0]["status"]["serverId"]
-    cce.call("delete_node_pool", nodepool_id=pool)
+    [node] = cce.nodes(1)
+    assert cce.refusal("delete_node_pool", nodepool_id=pool) == (400, "CCE_CM.0004")
+    assert cce.refusal("delete_node", node_id=node["metadata"]["uid"]) == (400, "CCE_CM.0004")
+    cancellation = {"resource_ids": [node["status"]["serverId"]], "unsubscribe_type": 1}
+    Service(BssClient, sandbox).call("cancel_resources_subscription", cancellation)
+    cce.call("delete_node", node_id=node["metadata"]["uid"])
     cce.nodes(0)
-    assert cce.cloud.state()["leftovers"] == [{"type": "server", "id": server}]
+    cce.call("delete_node_pool", nodepool_id=pool)
+    assert cce.cloud.state()["leftovers"] == []
 
 
 def test_a_subnet_without_dns_leaves_nodes_installing(cce: Cce) -> None:
