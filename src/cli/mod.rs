@@ -4,6 +4,7 @@ mod client;
 mod dev;
 mod instance;
 mod local;
+mod runtime;
 mod serve;
 
 use std::{io::ErrorKind, process::ExitCode};
@@ -70,8 +71,8 @@ fn run(cli: Cli) -> Result<Exit> {
     // It fails only if a provider is installed already.
     let _ = rustls::crypto::aws_lc_rs::default_provider().install_default();
     match cli.command {
-        Command::Serve(serve) => Runtime::new()?.block_on(serve.run(cli.connection.data_dir))?,
-        Command::Dev(dev) => Runtime::new()?.block_on(dev.run(cli.connection.data_dir))?,
+        Command::Serve(serve) => runtime::for_service()?.block_on(serve.run(cli.connection.data_dir))?,
+        Command::Dev(dev) => runtime::for_service()?.block_on(dev.run(cli.connection.data_dir))?,
         Command::Sandbox(sandbox) => Runtime::new()?.block_on(sandbox.run())?,
         Command::Client(command) => {
             return Builder::new_current_thread().enable_all().build()?.block_on(command.run(cli.connection));

@@ -10,6 +10,9 @@ use uuid::Uuid;
 use super::{Error, NewEvent, Record, Result, Store, batch::Run};
 use crate::model::{kind::Kind, selector};
 
+/// From this many changes on, a commit takes megabytes.
+const LARGE: usize = 1000;
+
 /// What happens to a record. Each but `Insert` holds only if its stamp is still the one that was read.
 #[derive(Clone, Copy, PartialEq, IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
@@ -112,16 +115,16 @@ async fn write(executor: impl PgExecutor<'_>, requests: &[&Rows], in_company: bo
 impl Store {
     pub async fn commit(&self, commit: &Commit<'_>) -> Result<()> {
         let rows = Arc::new(self.rows(commit)?);
+        let pool = if rows.changes.len() < LARGE { &self.pool } else { &self.pool.disposable() };
         if commit.dry_run {
-            return self
-                .pool
+            return pool
                 .transaction(false, async |connection| write(connection, &[&rows], false).await)
                 .await;
         }
         let is_small = matches!(commit.changes[..], [(_, record)] if record.kind().is_reconciled())
             && rows.receipt.is_none();
         if !(is_small && self.commit_in_company(rows.clone()).await?) {
-            write(&self.pool, &[&rows], false).await?;
+            write(pool, &[&rows], false).await?;
         }
         self.signals.written();
         for (_, record) in commit.changes.iter().filter(|(action, _)| *action == Action::Remove) {

@@ -35,6 +35,7 @@ pub struct Pool {
     spare: Arc<Mutex<Vec<PoolConnection<Postgres>>>>,
     /// One for each connection, so that nobody waits for sqlx while one is spare.
     turns: Arc<Semaphore>,
+    disposable: bool,
     /// Or through another pooler.
     pub through_pgbouncer: bool,
 }
@@ -50,7 +51,12 @@ impl Pool {
             .acquire_timeout(PATIENCE)
             .test_before_acquire(false)
             .connect_lazy_with(options);
-        Ok(Pool { connections, spare: Arc::default(), turns, through_pgbouncer })
+        Ok(Pool { connections, spare: Arc::default(), turns, disposable: false, through_pgbouncer })
+    }
+
+    /// For a large statement: its connection is closed afterwards, since both ends would keep the memory it took.
+    pub fn disposable(&self) -> Pool {
+        Pool { disposable: true, ..self.clone() }
     }
 
     /// Runs `work` in a transaction, and with `keep` commits it.
@@ -63,7 +69,7 @@ impl Pool {
         let mut transaction = connection.begin().await?;
         let outcome = work(&mut transaction).await?;
         if keep { transaction.commit().await } else { transaction.rollback().await }?;
-        self.spare().push(connection);
+        self.put_back(connection);
         Ok(outcome)
     }
 
@@ -74,7 +80,7 @@ impl Pool {
             true => fetch_in_transaction(&mut connection, query).await,
         };
         match fetched {
-            Ok(_) => self.spare().push(connection),
+            Ok(_) => self.put_back(connection),
             // If the server has gone, the spare ones are dead too. sqlx finds that out.
             Err(_) => self.release_spare(),
         }
@@ -91,6 +97,10 @@ impl Pool {
             }
         };
         tokio::time::timeout(PATIENCE, take).await.unwrap_or(Err(sqlx::Error::PoolTimedOut))
+    }
+
+    fn put_back(&self, mut connection: PoolConnection<Postgres>) {
+        if self.disposable { connection.close_on_drop() } else { self.spare().push(connection) }
     }
 
     fn spare(&self) -> MutexGuard<'_, Vec<PoolConnection<Postgres>>> {
