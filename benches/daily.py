@@ -13,7 +13,7 @@ STREAMS = 1000
 
 
 def applying(service: Fleetwright) -> list[list[str]]:
-    rows, first = [], 0
+    rows, first = [], 1
     for count in (100, 1000, 5000):
         documents = clusters_of_four_pools("ionos", range(first, first := first + count // 5))
         apply = partial(service.editor.call, "POST", f"{PROJECT}/apply", {"resources": documents})
@@ -38,6 +38,7 @@ def open_stream(client: Client) -> socket.socket:
 
 def following(service: Fleetwright) -> list[list[str]]:
     """From just before a write is sent until each stream has its event."""
+    service.editor.apply(clusters_of_four_pools("ionos", range(1)))
     before, delays = memory_mib(service.pid, with_children=False), []
     with selectors.DefaultSelector() as streams:
         for _ in range(STREAMS):
@@ -61,4 +62,5 @@ def following(service: Fleetwright) -> list[list[str]]:
 
 def run() -> None:
     with fleetwright("--role=api") as service:
-        table(["Task", "Time"], [*applying(service), *following(service)])
+        streams = following(service)  # First, since a large apply would blur its memory figure.
+        table(["Task", "Time"], [*applying(service), *streams])

@@ -118,20 +118,26 @@ def calls_a_second(service: Fleetwright, seconds: int) -> dict[str, float]:
 
 
 def on_slow_clouds() -> None:
-    """A hundred clusters on each cloud, with more to do than the budget allows."""
-    budget = {"reads_per_second": 50, "writes_per_second": 50}
-    with fleetwright("--drift-interval=1s", latency="200ms") as service:
+    """More to do on each cloud than the budget allows."""
+
+    def allow(per_second: int) -> None:
+        budget = {"reads_per_second": per_second, "writes_per_second": per_second}
         for provider in PROVIDERS:
             service.admin.call("PATCH", f"{PROJECT}/accounts/{provider}", {"spec": {"rate_limit": budget}})
-        service.editor.apply(fleet(range(100)))
-        time.sleep(3)
+
+    with fleetwright("--drift-interval=5s", latency="200ms") as service:
+        allow(50)
+        service.editor.apply(fleet(range(CLUSTERS_PER_CLOUD)))
+        time.sleep(30)
         creating = calls_a_second(service, 10)
+        allow(1000)
         await_rest(service)
-        time.sleep(3)
-        checking = calls_a_second(service, 10)
+        allow(50)
+        time.sleep(30)
+        checking = calls_a_second(service, 20)
     rows = [
         [name, f"{calls['reads']:.0f}", f"{calls['writes']:.0f}"]
-        for name, calls in (("creating 500 clusters and their pools", creating), ("checking them", checking))
+        for name, calls in (("creating 2,000 clusters and their pools", creating), ("checking them", checking))
     ]
     table(["At 200 ms a call", "Reads a second, of 50 allowed", "Writes a second, of 50"], rows)
 
