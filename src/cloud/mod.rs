@@ -35,6 +35,7 @@ use crate::kube;
 use crate::model::{
     errors::FieldErrors,
     field::Table,
+    json,
     kind::Kind,
     lookup::{AddonTemplate, Catalog, ClusterMachine, Kubeconfig, KubeconfigRequest},
     object::Object,
@@ -84,6 +85,11 @@ pub trait Cloud: Sync {
 
     /// The resource types of its Terraform provider that `fleetwright import` takes.
     fn terraform_types(&self) -> &'static [(&'static str, Kind)];
+
+    /// The region in such a resource's attributes, if they have it.
+    fn terraform_region<'a>(&self, attributes: &'a Value) -> Option<&'a str> {
+        json::text(attributes, "/region")
+    }
 
     /// Whether it passes signed calls on to a cluster's Kubernetes API, so that no kubeconfig is needed.
     fn relays_kubernetes(&self) -> bool {

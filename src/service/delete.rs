@@ -40,36 +40,22 @@ impl Service {
         let inventory = self.inventory([key.clone()]).await?;
         let record = inventory.require(key)?;
         options.check_match(Some(record))?;
-        let mut doomed = self.dependants(record).await?;
-        let names = |records: &[Record]| {
-            abridged(records.iter().map(|dependant| dependant.key().to_string()).collect())
-        };
-        let forgets = record.document().policy.on_delete() == OnDelete::Forget;
-        if !doomed.is_empty() && matches!(key.kind, Kind::Project | Kind::Account | Kind::NodePool) {
-            return Err(
-                Code::InUse.error(format!("{key} is needed by {}; delete that first", names(&doomed)))
-            );
-        }
-        if forgets && key.kind == Kind::Namespace {
-            doomed.clear();
-        }
         let cascade = cascade || record.cascading;
-        if !cascade && doomed.iter().any(|dependant| !dependant.deleting) {
-            let names = names(&doomed);
-            return Err(
-                Code::CascadeRequired.error(format!("{key} holds {names}; add cascade=true to include them"))
-            );
-        }
-
+        let forgets = record.document().policy.on_delete() == OnDelete::Forget;
         let at_once = forgets || !key.kind.is_reconciled();
+        let mut doomed = match forgets && key.kind == Kind::Namespace {
+            true => Vec::new(),
+            false => self.dependants(record).await?,
+        };
+        refuse_needed(key, &doomed, cascade)?;
         if !at_once {
             let cluster = inventory.require(&key.cluster_key())?;
             refuse_protected(record, cluster, &doomed)?;
-            if key.kind == Kind::Cluster && !cascade && doomed.is_empty() {
-                self.refuse_unmanaged(record, &inventory).await?;
-            }
-            if key.kind == Kind::Namespace && !cascade && doomed.is_empty() && record.engaged {
-                self.refuse_claims(key, cluster, &inventory).await?;
+            match key.kind {
+                _ if cascade || !doomed.is_empty() => {}
+                Kind::Cluster => self.refuse_unmanaged(record, &inventory).await?,
+                Kind::Namespace if record.engaged => self.refuse_claims(key, cluster, &inventory).await?,
+                _ => {}
             }
         }
         doomed.push(record.clone());
@@ -147,6 +133,19 @@ impl Service {
         }
         Ok(())
     }
+}
+
+/// Refuses a delete that would take other records along unasked.
+fn refuse_needed(key: &Key, dependants: &[Record], cascade: bool) -> Result<()> {
+    let names = || abridged(dependants.iter().map(|dependant| dependant.key().to_string()).collect());
+    if !dependants.is_empty() && matches!(key.kind, Kind::Project | Kind::Account | Kind::NodePool) {
+        return Err(Code::InUse.error(format!("{key} is needed by {}; delete that first", names())));
+    }
+    if !cascade && dependants.iter().any(|dependant| !dependant.deleting) {
+        let detail = format!("{key} holds {}; add cascade=true to include them", names());
+        return Err(Code::CascadeRequired.error(detail));
+    }
+    Ok(())
 }
 
 /// Refuses a delete that would destroy something that its user has asked us to keep or leave alone.

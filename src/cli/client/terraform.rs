@@ -78,8 +78,6 @@ fn read_instance(address: String, provider: Provider, kind: Kind, attributes: &V
     }
     let cluster_id =
         if kind == Kind::Cluster { Some(id) } else { text("/cluster_id").or(text("/k8s_cluster_id")) };
-    // ACK has its region only in `*.{cluster id}.{region}.alicontainer.com`.
-    let in_domain = text("/connections/service_domain").and_then(|domain| domain.rsplit('.').nth(2));
-    let region = text("/region").or(text("/location")).or(in_domain).map(Into::into);
+    let region = cloud::of(provider).terraform_region(attributes).map(Into::into);
     Instance { address, provider, kind, cluster_id: cluster_id.unwrap_or_default().into(), region, ids }
 }

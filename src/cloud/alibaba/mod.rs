@@ -18,6 +18,7 @@ mod upgrade;
 mod versions;
 
 use async_trait::async_trait;
+use serde_json::Value;
 
 use super::{Call, Cloud, CloudError, Driver, Profile, Reply, Request, Response, Result, Scope};
 use crate::model::{
@@ -60,6 +61,11 @@ impl Cloud for Alibaba {
             ("alicloud_cs_kubernetes_node_pool", Kind::NodePool),
             ("alicloud_cs_kubernetes_addon", Kind::Addon),
         ]
+    }
+
+    /// It is only in `*.{cluster id}.{region}.alicontainer.com`.
+    fn terraform_region<'a>(&self, attributes: &'a Value) -> Option<&'a str> {
+        json::text(attributes, "/connections/service_domain")?.rsplit('.').nth(2)
     }
 
     fn check_region(&self, _: &AccountSpec, region: &str) -> Result<(), String> {

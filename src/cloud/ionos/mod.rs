@@ -46,6 +46,10 @@ impl Cloud for Ionos {
         &[("ionoscloud_k8s_cluster", Kind::Cluster), ("ionoscloud_k8s_node_pool", Kind::NodePool)]
     }
 
+    fn terraform_region<'a>(&self, attributes: &'a Value) -> Option<&'a str> {
+        json::text(attributes, "/location")
+    }
+
     fn check_region(&self, _: &AccountSpec, region: &str) -> Result<(), String> {
         let is_part = |part: &str| {
             !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit())
