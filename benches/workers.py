@@ -137,7 +137,10 @@ def on_slow_clouds() -> None:
         checking = calls_a_second(service, 20)
     rows = [
         [name, f"{calls['reads']:.0f}", f"{calls['writes']:.0f}"]
-        for name, calls in (("creating 2,000 clusters and their pools", creating), ("checking them", checking))
+        for name, calls in (
+            ("creating 2,000 clusters and their pools", creating),
+            ("checking them", checking),
+        )
     ]
     table(["At 200 ms a call", "Reads a second, of 50 allowed", "Writes a second, of 50"], rows)
 
