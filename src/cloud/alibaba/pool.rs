@@ -43,7 +43,7 @@ impl Driver for Pools {
         // New nodes follow the template, so a pool with none outdated stays so until it is changed.
         let in_doubt = |subject: &Subject| {
             subject.settled.is_none_or(|last| last.outdated_nodes != Some(0))
-                && count(&subject.object.raw, "total_nodes") > 0
+                && json::count(&subject.object.raw, "/status/total_nodes") > 0
         };
         let nodes = if subjects.iter().any(in_doubt) { node::all(scope).await? } else { Vec::new() };
         for Subject { object: pool, .. } in subjects {
@@ -126,10 +126,6 @@ pub fn is_idle_default(raw: &Value) -> bool {
     raw["nodepool_info"]["is_default"] == true && size == 0 && raw["auto_scaling"]["enable"] != true
 }
 
-pub fn count(raw: &Value, name: &str) -> u64 {
-    raw["status"][name].as_u64().unwrap_or(0)
-}
-
 fn object(raw: Value) -> Result<Object> {
     let mut pool = wire::object(&TABLE, "/nodepool_info/nodepool_id", state(&raw), raw)?;
     let (raw, spec) = (&pool.raw, &mut pool.spec);
@@ -140,7 +136,7 @@ fn object(raw: Value) -> Result<Object> {
         json::remove(spec, "autoscaling");
     }
     if is_autoscaled || spec.get("size").is_none() {
-        spec["size"] = count(raw, "total_nodes").into();
+        spec["size"] = json::count(raw, "/status/total_nodes").into();
     }
     pool.observed["size"] = spec["size"].clone();
     if let Some(kubelet) = json::list(raw, "/node_components").iter().find(|part| part["name"] == "kubelet") {
@@ -154,8 +150,11 @@ fn state(raw: &Value) -> State {
         true => &raw["auto_scaling"]["min_instances"],
         false => &raw["scaling_group"]["desired_size"],
     };
-    let (least, serving, failed) =
-        (least.as_u64().unwrap_or(0), count(raw, "serving_nodes"), count(raw, "failed_nodes"));
+    let (least, serving, failed) = (
+        least.as_u64().unwrap_or(0),
+        json::count(raw, "/status/serving_nodes"),
+        json::count(raw, "/status/failed_nodes"),
+    );
     match json::text(raw, "/status/state").unwrap_or("no state") {
         "active" if serving >= least => State::Ready,
         "active" if failed > 0 => State::Failed(format!("{failed} of its nodes have failed")),
@@ -240,7 +239,7 @@ async fn detach(scope: &Scope<'_>, pool: &Object, memo: &mut Memo) -> Result<Opt
         return Ok(step);
     }
     let nodes = node::all(scope).await?;
-    if (members(&nodes, pool).count() as u64) < count(&pool.raw, "total_nodes") {
+    if (members(&nodes, pool).count() as u64) < json::count(&pool.raw, "/status/total_nodes") {
         return Ok(Some(Step::wait("waiting for all its machines to be listed, so that none is lost")));
     }
     // Prepaid machines outlive the pool anyway, and so would their replacements.

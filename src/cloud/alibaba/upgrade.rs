@@ -47,7 +47,7 @@ async fn workers(
     memo: &mut Memo,
 ) -> Result<Option<Step>> {
     let is_managed = |id: &Value| task.managed_ids.iter().any(|managed| id == managed);
-    for raw in pool::all(scope).await?.iter().filter(|raw| pool::count(raw, "total_nodes") > 0) {
+    for raw in pool::all(scope).await?.iter().filter(|raw| json::count(raw, "/status/total_nodes") > 0) {
         let id = &raw["nodepool_info"]["nodepool_id"];
         let mut names = Vec::new();
         if pool::is_idle_default(raw) {
@@ -71,7 +71,7 @@ pub async fn pool(scope: &Scope<'_>, pool: &Object, wanted: Version, memo: &mut 
     };
     let floor = if running.meets(wanted) { wanted } else { running };
     let nodes = Nodes { pool_id: &pool.id, names: Vec::new() };
-    if pool::count(&pool.raw, "total_nodes") > 0
+    if json::count(&pool.raw, "/status/total_nodes") > 0
         && let Some(step) = nodes.catch_up(scope, floor, memo).await?
     {
         return Ok(step);
