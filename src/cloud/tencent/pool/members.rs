@@ -4,6 +4,7 @@
 //! until either changes, and costs no read. Both figures only inform: one that cannot be read is left out.
 
 use serde_json::{Value, json};
+use tokio::sync::OnceCell;
 
 use crate::{
     cloud::{
@@ -22,14 +23,20 @@ const COMPARABLE: [&str; 4] =
 
 pub async fn inspect(scope: &Scope<'_>, subjects: &mut [Subject<'_>]) {
     let mut pools: Vec<_> = subjects.iter_mut().filter(|pool| pool.object.state == State::Ready).collect();
-    let outcomes = [add_versions(scope, &mut pools).await, count_outdated(scope, &mut pools).await];
+    let listed = OnceCell::new();
+    let outcomes =
+        [add_versions(scope, &listed, &mut pools).await, count_outdated(scope, &listed, &mut pools).await];
     for error in outcomes.into_iter().filter_map(Result::err) {
         tracing::debug!(%error, "cannot read a pool's nodes");
     }
 }
 
 /// A pool's version is that of its oldest node.
-async fn add_versions(scope: &Scope<'_>, pools: &mut [&mut Subject<'_>]) -> Result<()> {
+async fn add_versions(
+    scope: &Scope<'_>,
+    listed: &OnceCell<Vec<Value>>,
+    pools: &mut [&mut Subject<'_>],
+) -> Result<()> {
     let cluster = scope.cluster();
     let Some(running) = cluster.version() else { return Ok(()) };
     let current = running.to_string();
@@ -39,37 +46,42 @@ async fn add_versions(scope: &Scope<'_>, pools: &mut [&mut Subject<'_>]) -> Resu
         true => upgrade::behind(scope, &cluster.id, running).await?,
         false => Vec::new(),
     };
-    let nodes = if behind.is_empty() { Vec::new() } else { scaled_nodes(scope).await? };
+    let nodes = if behind.is_empty() { &[] } else { scaled_nodes(scope, listed).await? };
     for Subject { object: pool, .. } in pools {
-        let is_member = |id: &str| members(&nodes, pool).any(|node| node["InstanceId"] == id);
+        let is_member = |id: &str| members(nodes, pool).any(|node| node["InstanceId"] == id);
         let oldest = behind.iter().filter(|(id, _)| is_member(id)).map(|(_, version)| *version).min();
         pool.observed["version"] = oldest.unwrap_or(running).to_string().into();
     }
     Ok(())
 }
 
-async fn count_outdated(scope: &Scope<'_>, pools: &mut [&mut Subject<'_>]) -> Result<()> {
+async fn count_outdated(
+    scope: &Scope<'_>,
+    listed: &OnceCell<Vec<Value>>,
+    pools: &mut [&mut Subject<'_>],
+) -> Result<()> {
     let may_differ = |pool: &Subject<'_>| {
         let launch = &pool.object.raw["Launch"];
         let was_modified = launch.is_object() && launch["VersionNumber"] != 1;
         was_modified && pool.settled.is_none_or(|last| last.outdated_nodes != Some(0))
     };
     let nodes =
-        if pools.iter().any(|pool| may_differ(pool)) { scaled_nodes(scope).await? } else { Vec::new() };
+        if pools.iter().any(|pool| may_differ(pool)) { scaled_nodes(scope, listed).await? } else { &[] };
     let servers = SERVERS.read(scope, &nodes.iter().collect::<Vec<_>>()).await?;
     for Subject { object: pool, .. } in pools {
         let Some(launch) = pool.raw.get("Launch") else { continue };
-        let own = members(&nodes, pool).filter_map(|node| servers.get(node["InstanceId"].as_str()?));
+        let own = members(nodes, pool).filter_map(|node| servers.get(node["InstanceId"].as_str()?));
         let outdated = own.filter(|server| is_outdated(server, launch)).count();
         pool.observed["outdated_nodes"] = outdated.into();
     }
     Ok(())
 }
 
-/// The nodes of all the cluster's pools, without the servers that were attached to them.
-async fn scaled_nodes(scope: &Scope<'_>) -> Result<Vec<Value>> {
+/// The nodes of all the cluster's pools, without the servers that were attached to them. Both figures share one list.
+async fn scaled_nodes<'a>(scope: &Scope<'_>, listed: &'a OnceCell<Vec<Value>>) -> Result<&'a [Value]> {
     let filter = json!({"Name": "nodepool-instance-type", "Values": ["AUTOSCALING_ADDED"]});
-    api::instances(scope, &scope.cluster().id, json!({"Filters": [filter]})).await
+    let read = || api::instances(scope, &scope.cluster().id, json!({"Filters": [filter]}));
+    Ok(listed.get_or_try_init(read).await?)
 }
 
 fn members<'a>(nodes: &'a [Value], pool: &Object) -> impl Iterator<Item = &'a Value> {
